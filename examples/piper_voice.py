@@ -1,0 +1,31 @@
+"""A real text-to-speech system for the examples, tests and benchmarks."""
+
+from functools import cache
+
+import numpy as np
+from huggingface_hub import hf_hub_download
+
+RATE = 22_050
+REVISION = "787e2bde51f316fdd6727dbe37b765f37c766413"
+
+
+@cache
+def _load(voice):
+    from piper import PiperVoice
+
+    model = f"en/en_US/{voice}/medium/en_US-{voice}-medium.onnx"
+    files = [
+        hf_hub_download("rhasspy/piper-voices", name, revision=REVISION)
+        for name in (model, f"{model}.json")
+    ]
+    return PiperVoice.load(*files)
+
+
+def say(text, voice="ljspeech", sentence_pause=0.4, length_scale=None):
+    """A fresh take as float32 samples at RATE. `voice` is `ljspeech` (female) or `john` (male)."""
+    from piper import SynthesisConfig
+
+    pause = np.zeros(round(sentence_pause * RATE), np.float32)
+    sentences = _load(voice).synthesize(text, SynthesisConfig(length_scale=length_scale))
+    parts = [part for sentence in sentences for part in (sentence.audio_float_array, pause)]
+    return np.concatenate(parts[:-1])

@@ -1,0 +1,1 @@
+"""Whatever a user holds, turned into samples, text and word times."""

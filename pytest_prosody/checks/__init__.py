@@ -1,0 +1,1 @@
+"""Regime, drift and fault checks, each of which gives a Report."""

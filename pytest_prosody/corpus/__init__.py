@@ -1,0 +1,1 @@
+"""Building, calibrating and describing a reference table from recordings."""

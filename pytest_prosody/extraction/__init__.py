@@ -1,0 +1,1 @@
+"""Pitch, speech segments, word times and traits, summarised as a Measurement."""

@@ -1,0 +1,1 @@
+"""Options, hooks, fixtures and assertions. The only package that imports pytest."""

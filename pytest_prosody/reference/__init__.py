@@ -1,0 +1,1 @@
+"""Strata, distributions and the table format."""

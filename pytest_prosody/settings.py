@@ -1,0 +1,79 @@
+"""How measurements are made and where models are kept."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pytest_prosody.errors import SettingsError, unknown_name
+
+PROTOCOL_VERSION = 1
+DEFAULT_MODEL = "facebook/wav2vec2-base-960h@22aad52d435eb6dbaf354bdad9b0da84ce7d6156"
+PROTOCOLS = ("adaptive", "paper")
+_SWITCH = {"on": True, "true": True, "1": True, "off": False, "false": False, "0": False}
+
+
+def _environment(name: str, default: str = "") -> str:
+    return os.environ.get(f"PROSODY_{name}") or default
+
+
+def _cache_dir() -> Path:
+    if folder := _environment("CACHE_DIR"):
+        return Path(folder).expanduser()
+    from platformdirs import user_cache_path
+
+    return user_cache_path("pytest-prosody")
+
+
+def _cache() -> bool:
+    given = _environment("CACHE", "on").lower()
+    if given not in _SWITCH:
+        raise SettingsError(unknown_name("PROSODY_CACHE value", given, ["on", "off"]))
+    return _SWITCH[given]
+
+
+def _threads() -> int:
+    if given := _environment("THREADS"):
+        if not given.isdecimal():
+            raise SettingsError(f"PROSODY_THREADS is {given!r}. Set it to a whole number.")
+        return int(given)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    # xdist workers share the machine.
+    return max(1, (cores or 1) // int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1")))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Each field defaults to the environment variable `PROSODY_<FIELD>`."""
+
+    model: str = field(default_factory=lambda: _environment("MODEL", DEFAULT_MODEL))
+    """The CTC model: a local folder, or `name` or `name@revision` on Hugging Face."""
+    device: str = field(default_factory=lambda: _environment("DEVICE", "cpu"))
+    """`cpu` runs on ONNX Runtime. Anything else is a torch device, such as `cuda`."""
+    protocol: str = field(default_factory=lambda: _environment("PROTOCOL", "adaptive"))
+    """`adaptive` allows for short speech. `paper` is the published protocol to the letter."""
+    vox_profile: str = field(default_factory=lambda: _environment("VOX_PROFILE"))
+    """A folder with `age-sex/` and `emotion-dim/`, in place of the download."""
+    cache: bool = field(default_factory=_cache)
+    """Whether measurements are kept on disk and reused."""
+    cache_dir: Path = field(default_factory=_cache_dir)
+    threads: int = field(default_factory=_threads)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "cache_dir", Path(self.cache_dir))
+        object.__setattr__(self, "model", os.fspath(self.model))
+        if self.protocol not in PROTOCOLS:
+            raise SettingsError(unknown_name("protocol", self.protocol, PROTOCOLS))
+        if self.threads < 1:
+            raise SettingsError(f"threads is {self.threads}. Set it to 1 or more.")
+
+
+@dataclass(frozen=True)
+class Instrument:
+    """What made a measurement. Numbers compare only between equal instruments."""
+
+    protocol: int
+    word_timer: str
+    """The CTC model as `name@revision`, or a description of given word times."""
+
+    def __str__(self) -> str:
+        return f"protocol {self.protocol}, {self.word_timer}"

@@ -1,0 +1,1 @@
+"""The YAML format and how a case runs, free of pytest."""
