@@ -1,5 +1,6 @@
 """A real text-to-speech system for the examples, tests and benchmarks."""
 
+import os
 from functools import cache
 
 import numpy as np
@@ -11,6 +12,7 @@ REVISION = "787e2bde51f316fdd6727dbe37b765f37c766413"
 
 @cache
 def _load(voice):
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     from piper import PiperVoice
 
     model = f"en/en_US/{voice}/medium/en_US-{voice}-medium.onnx"

@@ -1,15 +1,73 @@
-"""Writing files that other processes may be reading."""
+"""The files that users keep: versioned, readable, and never half written."""
 
-import uuid
+import json
+import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
+
+from pytest_prosody.errors import StoredDataError
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Leave `path` with its old content or all of the new, even if the process is killed."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    partial = path.with_name(f".{os.urandom(8).hex()}.partial")
     try:
-        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        # A file name that is not valid Unicode may be part of the text.
+        encoded = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+        partial.write_bytes(encoded)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def save(path: Path, content: str | bytes) -> None:
+    """Write a file that the user asked for."""
+    try:
+        write_atomically(path, content)
+    except OSError as error:
+        raise StoredDataError(
+            f"{path} cannot be written ({error.strerror}). Choose another place."
+        ) from None
+
+
+def versioned_text(format_name: str, version: int, content: Mapping[str, Any]) -> str:
+    """JSON with a line for each key, and for each row of a list of rows, so that it diffs well."""
+
+    def line(value: Any) -> str:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+    def entry(key: str, value: Any) -> str:
+        if value and isinstance(value, list) and isinstance(value[0], dict):
+            rows = ",\n".join(f"    {line(row)}" for row in value)
+            return f"  {line(key)}: [\n{rows}\n  ]"
+        return f"  {line(key)}: {line(value)}"
+
+    entries = {"format": format_name, "version": version, **content}
+    return "{\n" + ",\n".join(entry(*each) for each in entries.items()) + "\n}\n"
+
+
+def read_versioned(path: Path, format_name: str, version: int) -> dict[str, Any]:
+    try:
+        content = json.loads(path.read_bytes())
+    except OSError as error:
+        raise StoredDataError(
+            f"{path} cannot be read ({error.strerror}). Check the path."
+        ) from None
+    except (ValueError, RecursionError) as error:
+        raise StoredDataError(
+            f"{path} is not valid JSON ({error}). Restore it, or delete it and make it again."
+        ) from None
+    if not isinstance(content, dict) or content.get("format") != format_name:
+        raise StoredDataError(f"{path} is not a {format_name} file. Check the path.")
+    require_version(path, content.get("version"), version)
+    return content
+
+
+def require_version(path: Path, found: object, version: int) -> None:
+    if found != version:
+        raise StoredDataError(
+            f"{path} has format version {found}, and this release reads {version}. "
+            "Upgrade pytest-prosody."
+        )

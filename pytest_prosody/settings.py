@@ -72,8 +72,8 @@ class Instrument:
     """What made a measurement. Numbers compare only between equal instruments."""
 
     protocol: int
-    word_timer: str
-    """The CTC model as `name@revision`, or a description of given word times."""
+    word_timer: str | None
+    """The CTC model as `name@revision`, or a description of given word times. None for pitch."""
 
     def __str__(self) -> str:
-        return f"protocol {self.protocol}, {self.word_timer}"
+        return f"protocol {self.protocol}, {self.word_timer or 'no word timer'}"

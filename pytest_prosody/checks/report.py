@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
@@ -94,7 +94,7 @@ ResultT = TypeVar("ResultT", bound=Result, covariant=True)
 class Report(Generic[ResultT]):
     kind: Literal["regime", "drift", "faults"]
     subject: str
-    """What was checked: a turn's name, or "12 turns"."""
+    """What was checked: a turn's name, or "a set of 12 turns"."""
     instrument: Instrument
     results: Mapping[str, ResultT]
     problems: tuple[Problem, ...] = ()
@@ -143,6 +143,17 @@ class Report(Generic[ResultT]):
             }
         )
         return record
+
+
+def status_in(value: float, band: tuple[float | None, float | None]) -> Status:
+    low, high = band
+    if low is not None and value < low:
+        return "low"
+    return "high" if high is not None and value > high else "ok"
+
+
+def subject_of(turns: Sequence[Turn]) -> str:
+    return turns[0].name if len(turns) == 1 else f"a set of {len(turns)} turns"
 
 
 def _plain(value: Any) -> Any:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pytest_prosody.audio.clip import Span, Word
+from pytest_prosody.audio.timings import Span, Word
+from pytest_prosody.extraction.rhythm import Stretch, find_stretches
 
 if TYPE_CHECKING:
     from pytest_prosody.audio.source import Audio
@@ -63,3 +65,7 @@ class Turn:
     transcript: Transcript | None = None
     other_party: tuple[Span, ...] | None = None
     """When the rest of a call speaks."""
+
+    @cached_property
+    def stretches(self) -> list[Stretch]:
+        return find_stretches(self.segments, self.transcript.words) if self.transcript else []

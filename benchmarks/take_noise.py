@@ -1,0 +1,53 @@
+"""Measure the default noise of the drift check, and write it into the package.
+
+Two Piper voices each say ten texts six times. The drift benchmark uses ten other texts.
+"""
+
+import json
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.material import VOICES, piper
+from benchmarks.texts import TEXTS
+from pytest_prosody import measure
+from pytest_prosody.checks import drift_statistics as statistics
+from pytest_prosody.checks.takes import take_of
+from pytest_prosody.metrics import METRICS
+
+OUTPUT = Path(statistics.__file__).with_name("take_noise.json")
+TAKES = 6
+
+
+def noise(takes, metric, same_text):
+    """The SD of a normal noise with the same 95th percentile of differences between takes."""
+    differences = [
+        np.diff([statistics.to_scale(metric, take.values[metric]) for take in (first, second)])[0]
+        / np.sqrt(sum(1 / statistics.weight(take, metric, same_text) for take in (first, second)))
+        for (text, first), (other_text, second) in combinations(takes, 2)
+        if (text == other_text) == same_text and first.amount(metric) and second.amount(metric)
+    ]
+    return np.percentile(np.abs(differences), 95) / 1.96
+
+
+def takes_of(voice):
+    return [
+        (index, take_of(measure(piper(f"{index}-{take}", text, voice)).turns[0], list(METRICS)))
+        for index, text in list(enumerate(TEXTS))[10:]
+        for take in range(TAKES)
+    ]
+
+
+if __name__ == "__main__":
+    voices = [takes_of(voice) for voice in VOICES]
+    noisier = {
+        kind: {
+            metric: float(
+                f"{max(noise(takes, metric, kind == 'same_text') for takes in voices):.3g}"
+            )
+            for metric in METRICS
+        }
+        for kind in ("same_text", "other_text")
+    }
+    OUTPUT.write_text(json.dumps(noisier, indent=2) + "\n", encoding="utf-8")

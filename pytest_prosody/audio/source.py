@@ -1,0 +1,204 @@
+"""`Audio`: one turn, however the user holds it."""
+
+import inspect
+import io
+import os
+from collections.abc import AsyncIterable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from numbers import Real
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pytest_prosody.audio import decoding
+from pytest_prosody.audio.clip import MAX_CHANNELS, RATES, Block, Clip, collect, refuse_if_too_long
+from pytest_prosody.audio.timings import read_timings
+from pytest_prosody.errors import AudioError, unknown_name
+
+MAX_TEXT_CHARACTERS = 1_000_000
+_BYTES = (bytes, bytearray, memoryview)
+_SIDES = {"left": 0, "right": 1}
+
+
+class Audio:
+    """One turn of one speaker.
+
+    `source` is a path, bytes, a file object, an array or a tensor. `encoding` (`pcm16`,
+    `float32`, `mulaw` or `alaw`) marks headerless bytes, interleaved if `num_channels` > 1.
+    `channel` picks one party of a call. `text` is what the audio says, or a `Path` to that.
+    `words` are word times: rows, or a JSON, TextGrid or CTM file. `name` is shown in reports.
+    """
+
+    def __init__(
+        self,
+        source: Any,
+        *,
+        sample_rate: int | None = None,
+        encoding: str | None = None,
+        num_channels: int | None = None,
+        channel: int | str | None = None,
+        text: str | os.PathLike[str] | None = None,
+        words: Any = None,
+        name: str | None = None,
+    ) -> None:
+        self.sample_rate = _whole_number("sample_rate", sample_rate, RATES)
+        self.num_channels = _whole_number("num_channels", num_channels, range(1, MAX_CHANNELS + 1))
+        side = _SIDES.get(channel.lower(), channel) if isinstance(channel, str) else channel
+        self.channel = _whole_number("channel", side, range(64))
+        self.encoding = encoding
+        if encoding is not None and encoding not in decoding.ENCODINGS:
+            raise AudioError(unknown_name("encoding", encoding, decoding.ENCODINGS))
+        self.text = _read_text(text)
+        self.timings = None if words is None else read_timings(words)
+        self._source = self._hold(source)
+        if self.sample_rate is None and (encoding or isinstance(self._source, np.ndarray)):
+            raise AudioError(
+                "Bare samples do not say their rate. Pass Audio(..., sample_rate=24_000), with "
+                "the rate that the system produces."
+            )
+        self.path = self._source if isinstance(self._source, Path) else None
+        self.name = name or (self.path.name if self.path else None)
+
+    @classmethod
+    def from_chunks(cls, chunks: Iterable[Any], **options: Any) -> Self:
+        """Join a stream of bytes, arrays or tensors into one turn. Takes `Audio`'s options."""
+        if isinstance(chunks, AsyncIterable):
+            raise AudioError("Collect an async stream first: [chunk async for chunk in stream].")
+        channels = options.get("num_channels")
+        # Each is copied as it comes, since a stream may reuse its buffer.
+        parts = [_copy_chunk(chunk, channels) for chunk in chunks]
+        raw = [part for part in parts if isinstance(part, bytes)]
+        if len(raw) == len(parts):
+            return cls(b"".join(raw), **options)
+        arrays = [part for part in parts if not isinstance(part, bytes) and part.size]
+        if any(raw) or len({(array.dtype, array.shape[1]) for array in arrays}) != 1:
+            raise AudioError("The chunks are empty, or differ in type or channel count.")
+        return cls(np.concatenate(arrays), **options)
+
+    def __repr__(self) -> str:
+        return f"<Audio {self.name or type(self._source).__name__}>"
+
+    @contextmanager
+    def open(self, name: str | None = None) -> Iterator[Clip]:
+        """Decode the audio. `name` stands for it in errors."""
+        try:
+            with collect(self._blocks(), self.channel) as clip:
+                if self.sample_rate not in (None, clip.rate):
+                    raise AudioError(
+                        f"its header says {clip.rate} Hz, and sample_rate says "
+                        f"{self.sample_rate}. Leave out `sample_rate`, or mend the header."
+                    )
+                yield clip
+        except AudioError as error:
+            raise AudioError(f"{self.path or name or self.name or 'audio'}: {error}") from None
+
+    def _hold(self, source: Any) -> Path | bytes | NDArray[np.generic]:
+        """Files and arrays are copied now, as the caller may close or reuse them."""
+        if isinstance(source, str | os.PathLike):
+            return Path(source).absolute()
+        if isinstance(source, _BYTES):
+            return bytes(source)
+        if hasattr(source, "read") and not inspect.iscoroutinefunction(source.read):
+            return _read_file_object(source)
+        if not hasattr(source, "__array__"):
+            hint = (
+                "Await it first."
+                if inspect.isawaitable(source)
+                else (
+                    "Give a path, bytes, a file object, an array or a tensor, and join a stream with "
+                    "Audio.from_chunks()."
+                )
+            )
+            raise AudioError(f"A {type(source).__name__} is not audio. {hint}")
+        if self.encoding is not None:
+            raise AudioError("`encoding` is for bytes. Leave it out, or pass array.tobytes().")
+        array = decoding.frames_by_channels(decoding.as_array(source), self.num_channels)
+        try:
+            refuse_if_too_long(len(array) / (self.sample_rate or RATES[-1]))
+        except AudioError as error:
+            raise AudioError(f"The array: {error}") from None
+        return array.copy()
+
+    def _blocks(self) -> Iterator[Block]:
+        source, rate = self._source, self.sample_rate or 0
+        if isinstance(source, np.ndarray):
+            yield from decoding.array_blocks(source, rate)
+            return
+        try:
+            with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
+                if self.encoding is None:
+                    yield from decoding.file_blocks(file)
+                else:
+                    channels = self.num_channels or 1
+                    yield from decoding.headerless_blocks(file, self.encoding, rate, channels)
+        except OSError as error:
+            raise AudioError(f"it cannot be read ({error.strerror}). Check the path.") from None
+
+
+def as_turns(audio: Any) -> list[Audio]:
+    """An `audio` argument, which is one turn or several, as a list of turns."""
+    if (single := _single_turn(audio)) is not None:
+        return [single]
+    items = list(audio)
+    if not items:
+        raise AudioError("The list of turns is empty. Check the glob or the code that fills it.")
+    if isinstance(audio, Iterator) and isinstance(items[0], _BYTES):
+        raise AudioError("Join a stream with Audio.from_chunks(), or give its turns as a list.")
+    return [_single_turn(item) or Audio(item) for item in items]
+
+
+def _single_turn(audio: Any) -> Audio | None:
+    if isinstance(audio, Audio):
+        return audio
+    if isinstance(audio, Mapping) and "sampling_rate" in audio:
+        return Audio(audio.get("audio", audio.get("array")), sample_rate=audio["sampling_rate"])
+    if isinstance(audio, tuple | list) and len(audio) == 2:
+        for samples, rate in (audio, audio[::-1]):
+            if isinstance(rate, Real) and not isinstance(samples, Real):
+                return Audio(samples, sample_rate=rate)  # type: ignore[arg-type]
+    whole = isinstance(audio, (str, Mapping, *_BYTES)) or not isinstance(audio, Iterable)
+    return Audio(audio) if whole or hasattr(audio, "read") or hasattr(audio, "__array__") else None
+
+
+def _copy_chunk(chunk: Any, channels: int | None) -> bytes | NDArray[np.generic]:
+    if isinstance(chunk, _BYTES):
+        return bytes(chunk)
+    if not hasattr(chunk, "__array__"):
+        raise AudioError(
+            f"A {type(chunk).__name__} is not a chunk of audio. Give bytes, arrays or tensors, "
+            "and decode base64 first."
+        )
+    return decoding.frames_by_channels(decoding.as_array(chunk), channels).copy()
+
+
+def _read_file_object(file: Any) -> bytes:
+    if isinstance(file, io.TextIOBase) or getattr(file, "closed", False):
+        raise AudioError("The file is closed or in text mode. Open it with 'rb', or give its path.")
+    if hasattr(file, "seekable") and file.seekable():
+        file.seek(0)  # A buffer that was just written is at its end.
+    return bytes(file.read())
+
+
+def _read_text(text: object) -> str | None:
+    if isinstance(text, os.PathLike):
+        try:
+            text = Path(text).read_text(encoding="utf-8-sig")
+        except (OSError, UnicodeError) as error:
+            raise AudioError(f"{text} cannot be read ({error}). Give a UTF-8 text file.") from None
+    if text is not None and not isinstance(text, str):
+        raise AudioError(f"`text` is a {type(text).__name__}. Give what the audio says, as a str.")
+    if text and len(text) > MAX_TEXT_CHARACTERS:
+        raise AudioError(f"`text` is over {MAX_TEXT_CHARACTERS:,} characters. Split the turn.")
+    return text
+
+
+def _whole_number(name: str, value: Any, allowed: range) -> int | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, Real) or value not in allowed:
+        raise AudioError(
+            f"{name} is {value!r}. Give a whole number from {allowed[0]} to {allowed[-1]}."
+        )
+    return int(float(value))

@@ -1,0 +1,107 @@
+"""Checking the arguments that set a check's limits, before any audio is measured."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+from pytest_prosody.errors import SettingsError, unknown_name
+from pytest_prosody.metrics import metric_named
+
+Limits = tuple[float | None, float | None]
+DEFAULT_BAND = (5.0, 95.0)
+FAULT_KINDS = ("no_speech", "dead_air", "cut_off", "pitch_step", "pace_drift")
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    amount: float
+    relative: bool
+
+    def at(self, golden: float) -> float:
+        return self.amount * golden if self.relative else self.amount
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and not math.isnan(value)
+
+
+def _pair(value: Any) -> tuple[Any, ...]:
+    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else ()
+
+
+def _mapping(name: str, value: object, example: str) -> Mapping[Any, Any]:
+    if value is not None and not isinstance(value, Mapping):
+        raise SettingsError(f"`{name}` is {value!r}. Give a mapping, such as {example}.")
+    return value or {}
+
+
+def parse_band(band: object) -> tuple[float, float]:
+    ends = DEFAULT_BAND if band is None else _pair(band)
+    if not (len(ends) == 2 and all(map(_is_number, ends)) and 0 <= ends[0] < ends[1] <= 100):
+        raise SettingsError(f"`band` is {band!r}. Give two rising percentiles, such as (5, 95).")
+    if ends[1] <= 1:
+        raise SettingsError(f"`band` is {band!r}. Percentiles run to 100, as in (5, 95).")
+    if ends == (0, 100):
+        raise SettingsError(
+            "The band (0, 100) holds every value, so nothing could fail. Narrow it."
+        )
+    return float(ends[0]), float(ends[1])
+
+
+def parse_bounds(bounds: object) -> dict[str, Limits]:
+    parsed = {}
+    for name, given in _mapping("bounds", bounds, "{'speech_rate': (150, 190)}").items():
+        ends = _pair(given)
+        numbers = [end for end in ends if end is not None]
+        valid = len(ends) == 2 and all(map(_is_number, numbers)) and numbers == sorted(numbers)
+        if not valid or not any(map(math.isfinite, numbers)):
+            raise SettingsError(
+                f"The bounds of {name} are {given!r}. Give (low, high), with None for an open end."
+            )
+        low, high = (float(end) if end is not None and math.isfinite(end) else None for end in ends)
+        parsed[metric_named(name).name] = low, high
+    return parsed
+
+
+def parse_tolerances(tolerance: object) -> dict[str, Tolerance]:
+    parsed = {}
+    example = "{'f0_mean': 8, 'speech_rate': '10%'}"
+    for name, given in _mapping("tolerance", tolerance, example).items():
+        written = str(given).strip()
+        try:
+            amount = float(written.removesuffix("%"))
+        except ValueError:
+            amount = math.nan
+        if not 0 <= amount < math.inf:
+            raise SettingsError(
+                f"The tolerance of {name} is {given!r}. Give a number in its unit, or a percent "
+                "such as '10%'."
+            )
+        relative = written.endswith("%")
+        parsed[metric_named(name).name] = Tolerance(amount / 100 if relative else amount, relative)
+    return parsed
+
+
+def parse_kinds(kinds: str | Collection[str] | None) -> tuple[str, ...]:
+    if kinds is None:
+        return FAULT_KINDS
+    names = kinds.replace(",", " ").split() if isinstance(kinds, str) else _pair(kinds)
+    if not names:
+        raise SettingsError("`kinds` is empty. Name a kind of fault, or leave it out for all.")
+    for name in names:
+        if name not in FAULT_KINDS:
+            raise SettingsError(unknown_name("kind of fault", name, FAULT_KINDS))
+    return tuple(dict.fromkeys(names))
+
+
+def parse_limits(limits: object) -> dict[str, float]:
+    parsed = {}
+    for name, limit in _mapping("limits", limits, "{'dead_air': 2.0}").items():
+        (kind,) = parse_kinds([name])
+        if not (_is_number(limit) and math.isfinite(limit) and (limit < 0) == (kind == "cut_off")):
+            expected = "dB below 0, such as -20" if kind == "cut_off" else "a number, 0 or more"
+            raise SettingsError(f"The limit of {kind} is {limit!r}. Give {expected}.")
+        parsed[kind] = float(limit)
+    return parsed

@@ -1,0 +1,49 @@
+"""Naming the likely cause of drift, where the pattern is clear."""
+
+import math
+from collections.abc import Mapping
+from itertools import permutations
+
+from pytest_prosody.checks.report import DriftResult
+
+# Where two pairs give one ratio, the earlier is named.
+_RATES = (24_000, 22_050, 16_000, 48_000, 44_100, 8_000)
+
+
+def likely_cause(results: Mapping[str, DriftResult]) -> str | None:
+    status = {name: result.status for name, result in results.items()}
+    moved = {name for name, each in status.items() if each in ("low", "high")}
+    pitch, pace = results.get("f0_mean"), results.get("speech_rate")
+    if (
+        pitch
+        and pace
+        and moved & {"f0_mean", "speech_rate"}
+        and (rates := _wrong_rate(pitch, pace))
+    ):
+        return (
+            f"Pitch and pace are both scaled by about {rates[0]}/{rates[1]}, as when "
+            f"{rates[1]} Hz audio is played or labelled as {rates[0]} Hz."
+        )
+    if status.get("pause_ratio") == "low" and status.get("articulation_rate") == "ok":
+        return "The words are as fast as before, and the pauses between them are shorter or gone."
+    if status.get("f0_mean") != "ok":
+        return None
+    if status.get("f0_sd") == status.get("f0_range") == "low":
+        return "Intonation is flatter, at the same pitch level."
+    if "speech_rate" in moved and status.get("articulation_rate") == status["speech_rate"]:
+        return "Tempo has changed and pitch has not, as with a speed setting."
+    return None
+
+
+def _wrong_rate(pitch: DriftResult, pace: DriftResult) -> tuple[int, int] | None:
+    if not (pitch.value and pitch.golden and pace.value and pace.golden):
+        return None
+    moves = [math.log(pitch.value / pitch.golden), math.log(pace.value / pace.golden)]
+    played, made = min(
+        permutations(_RATES, 2),
+        key=lambda pair: round(abs(math.log(pair[0] / pair[1]) - moves[0]), 9),
+    )
+    expected = math.log(played / made)
+    allowed = [0.035, max(0.05, 0.15 * abs(expected))]
+    fits = all(abs(move - expected) < room for move, room in zip(moves, allowed, strict=True))
+    return (played, made) if fits else None

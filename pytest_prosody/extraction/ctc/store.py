@@ -1,0 +1,180 @@
+"""Finding the CTC model, naming it, and keeping its export in the user's cache."""
+
+import hashlib
+import json
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from pytest_prosody.errors import ModelError
+from pytest_prosody.extraction.cache import cached
+from pytest_prosody.extraction.hub import announce, fetch_error, fetch_files
+from pytest_prosody.metrics import GROUPS
+from pytest_prosody.settings import DEFAULT_MODEL, PROTOCOL_VERSION, Instrument, Settings
+
+EXPORT_VERSION = 1
+_DESCRIPTION_FILES = ["config.json", "vocab.json"]
+_WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
+_DEFAULT_WEIGHTS_SHA256 = "8aa76ab2243c81747a1f832954586bc566090c83a0ac167df6f31f0fa917d74a"
+_WAY_OUT = (
+    "Check the name and the network, run `pytest-prosody models fetch` where there is one, or set "
+    'PROSODY_MODEL to a local folder. metrics="pitch" needs no model.'
+)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    tokens: tuple[str, ...]
+    """Lower case, by index. Special tokens are empty."""
+    blank: int
+    separator: int
+
+
+def instrument(settings: Settings, metrics: Iterable[str]) -> Instrument:
+    """What measures `metrics`. Pitch alone does not depend on the model."""
+    times_words = any(name in GROUPS["rhythm"] for name in metrics)
+    return Instrument(PROTOCOL_VERSION, model_identity(settings) if times_words else None)
+
+
+def model_identity(settings: Settings) -> str:
+    """`name@revision`. A local folder is named by its weights, so it can move."""
+    if re.fullmatch(r"[\w.-]+/[\w.-]+@[0-9a-f]{40}", settings.model):
+        return settings.model
+    if folder := _local_folder(settings.model):
+        weights = _local_weights(folder)
+        status = weights.stat()
+        digest = _weights_digest(weights, (status.st_size, status.st_mtime_ns), settings)
+        return DEFAULT_MODEL if digest == _DEFAULT_WEIGHTS_SHA256 else f"local@{digest[:40]}"
+    return _pinned(settings.model)
+
+
+def _local_folder(model: str) -> Path | None:
+    path = Path(model).expanduser()
+    if path.is_dir():
+        return path.resolve()
+    if not re.fullmatch(r"\w[\w.-]*/[\w.-]+(@.+)?", model):
+        raise ModelError(f"The model {model!r} is neither a folder nor owner/name. {_WAY_OUT}")
+    return None
+
+
+def _local_weights(folder: Path) -> Path:
+    weights = [folder / name for name in _WEIGHT_FILES if (folder / name).is_file()]
+    if not weights or not all((folder / name).is_file() for name in _DESCRIPTION_FILES):
+        raise ModelError(
+            f"{folder} is not a CTC model. It needs config.json, vocab.json and {_WEIGHT_FILES[0]}."
+        )
+    return weights[0]
+
+
+@cache
+def _weights_digest(path: Path, version: tuple[int, int], settings: Settings) -> str:
+    def digest() -> str:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    return str(cached(settings, ["weights", str(path), version], digest))
+
+
+@cache
+def _pinned(model: str) -> str:
+    repository, _, revision = model.partition("@")
+    if not revision and DEFAULT_MODEL.startswith(f"{repository}@"):
+        return DEFAULT_MODEL
+    snapshot = fetch_files(f"{repository}@{revision or 'main'}", ["config.json"], "", _WAY_OUT)
+    return f"{repository}@{snapshot.name}"
+
+
+def source_folder(settings: Settings) -> Path:
+    """The model as transformers reads it, downloaded if need be."""
+    if folder := _local_folder(settings.model):
+        _local_weights(folder)
+        return folder
+    model = model_identity(settings)
+    names = [*_DESCRIPTION_FILES, _hub_weights_name(model)]
+    return fetch_files(
+        model, names, "to time words, once" + " (380 MB)" * (model == DEFAULT_MODEL), _WAY_OUT
+    )
+
+
+def _hub_weights_name(model: str) -> str:
+    from huggingface_hub import list_repo_files, try_to_load_from_cache
+
+    repository, _, revision = model.partition("@")
+    for name in _WEIGHT_FILES:
+        if model == DEFAULT_MODEL or try_to_load_from_cache(repository, name, revision=revision):
+            return name
+    try:
+        listed = list_repo_files(repository, revision=revision)
+    except Exception as error:
+        raise fetch_error(repository, error, _WAY_OUT) from None
+    return next((name for name in _WEIGHT_FILES if name in listed), _WEIGHT_FILES[0])
+
+
+def exported_folder(settings: Settings) -> Path:
+    """The ONNX export, made on first use. Any number of processes may ask at once."""
+    name = re.sub(r"[^\w.-]", "--", model_identity(settings))
+    folder = settings.cache_dir / "models" / f"{name}-v{EXPORT_VERSION}"
+    if folder.is_dir():
+        return folder
+    from filelock import FileLock
+
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not folder.is_dir():
+                _export(source_folder(settings), folder)
+    except OSError as error:
+        raise ModelError(
+            f"The model cannot be stored in {folder.parent} ({error.strerror}). "
+            "Set PROSODY_CACHE_DIR to a folder that can be written."
+        ) from None
+    return folder
+
+
+def _export(source: Path, folder: Path) -> None:
+    from tempfile import mkdtemp
+
+    read_vocabulary(source)
+    announce(f"converting the model for the CPU, once, into {folder.parent}")
+    for abandoned in folder.parent.glob(f"{folder.name}.partial*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    # A name of its own, since the export of a killed run may still be writing.
+    partial = Path(mkdtemp(prefix=f"{folder.name}.partial", dir=folder.parent))
+    command = [sys.executable, "-m", "pytest_prosody.extraction.ctc.export", source, partial]
+    result = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if result.returncode:
+        reason = (result.stderr.strip().splitlines() or ["it was killed"])[-1]
+        raise ModelError(f"{source} cannot be converted: {reason}")
+    for name in _DESCRIPTION_FILES:
+        shutil.copyfile(source / name, partial / name)
+    partial.chmod(0o755)
+    partial.rename(folder)
+    announce("the model is ready")
+
+
+def read_vocabulary(folder: Path) -> Vocabulary:
+    """The model's tokens, once it is known to be of a kind that can time words."""
+    try:
+        config, indexes = (json.loads((folder / name).read_bytes()) for name in _DESCRIPTION_FILES)
+        layout = [config.get(key) for key in ("model_type", "conv_kernel", "conv_stride")]
+        by_index = {index: token for token, index in indexes.items()}
+        tokens = [by_index.get(index, "") for index in range(config["vocab_size"])]
+        vocabulary = Vocabulary(
+            tuple(token.lower() if len(token) == 1 and token != "|" else "" for token in tokens),
+            config["pad_token_id"],
+            indexes["|"],
+        )
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise ModelError(
+            f"{folder} is not a character CTC model with '|' between words ({error!r}). "
+            "Name another, or delete the folder if it is a damaged download."
+        ) from None
+    usual = ["wav2vec2", [10, 3, 3, 3, 3, 2, 2], [5, 2, 2, 2, 2, 2, 2]]
+    if layout != usual or config.get("add_adapter") or config.get("adapter_attn_dim"):
+        raise ModelError(f"{folder} is not a plain wav2vec2 model. Name one that is.")
+    return vocabulary

@@ -1,0 +1,85 @@
+"""Praat's pitch track, and the three pitch metrics."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pytest_prosody.audio.clip import Clip
+from pytest_prosody.extraction.turn import FRAME_SECONDS, PitchTrack
+
+FLOOR_HZ, CEILING_HZ = 75.0, 500.0
+MIN_VOICED_RATIO = 0.05
+_WINDOW_SECONDS = 3 / FLOOR_HZ
+_SILENCE_THRESHOLD = 0.03
+_BLOCK_SAMPLES = 2**24
+_OVERLAP_SECONDS = 2
+
+
+def track_pitch(clip: Clip) -> PitchTrack:
+    """Track at the clip's own rate: resampling first moves F0 SD by over 0.5% on most clips."""
+    if clip.duration <= _WINDOW_SECONDS + FRAME_SECONDS:
+        return PitchTrack(np.zeros(0), 0.0)
+    if clip.frames <= _BLOCK_SAMPLES:
+        return _praat(clip, 0, clip.frames, None)
+    return _track_in_blocks(clip)
+
+
+def _track_in_blocks(clip: Clip) -> PitchTrack:
+    """The same track in bounded memory.
+
+    Praat centres its frames in the sound, so blocks whose start and length differ from the whole
+    clip's by whole seconds share its frame times.
+    """
+    mean = sum(block.sum(dtype=np.float64) for block in clip.blocks()) / clip.frames
+    peak = max(float(np.abs(block - mean).max()) for block in clip.blocks())
+    seconds, remainder = divmod(clip.frames, clip.rate)
+    step, per_second = _BLOCK_SAMPLES // clip.rate, round(1 / FRAME_SECONDS)
+    parts = []
+    for start in range(0, seconds, step):
+        first, last = (
+            max(0, start - _OVERLAP_SECONDS),
+            min(seconds, start + step + _OVERLAP_SECONDS),
+        )
+        track = _praat(clip, first * clip.rate, last * clip.rate + remainder, peak)
+        own = track.f0[(start - first) * per_second :]
+        parts.append(own if start + step >= seconds else own[: step * per_second])
+    return PitchTrack(np.concatenate(parts), track.start)
+
+
+def _praat(clip: Clip, start: int, stop: int, clip_peak: float | None) -> PitchTrack:
+    import parselmouth
+
+    samples = clip.read(start, stop)
+    threshold = _SILENCE_THRESHOLD
+    # Praat sets silence against the peak of what it is given.
+    if clip_peak and (block_peak := float(np.abs(samples - samples.mean()).max())):
+        threshold *= clip_peak / block_peak
+    pitch = parselmouth.Sound(samples, clip.rate).to_pitch_ac(
+        pitch_floor=FLOOR_HZ, pitch_ceiling=CEILING_HZ, silence_threshold=threshold
+    )
+    return PitchTrack(pitch.selected_array["frequency"].copy(), pitch.x1)
+
+
+def pitch_metrics(voiced: NDArray[np.float64]) -> dict[str, float]:
+    """The metrics, in Hz, of voiced F0 values trimmed to their 10th-90th percentiles."""
+    low, high = np.percentile(voiced, [10, 90])
+    kept = voiced[(voiced >= low) & (voiced <= high)]
+    return {
+        "f0_mean": float(kept.mean()),
+        "f0_sd": float(kept.std()),
+        "f0_range": float(high - low),
+    }
+
+
+def semitones(hz: float, from_hz: float) -> float:
+    return float(12 * np.log2(hz / from_hz))
+
+
+def unreliability(voiced: NDArray[np.float64]) -> str | None:
+    """Why the track should not be trusted, if what survives trimming spans more than a voice."""
+    low, high = np.percentile(voiced, [10, 90]) if len(voiced) else (1, 1)
+    if high / low < 3:
+        return None
+    return (
+        f"Praat's pitch track is unreliable here: it runs from {low:.0f} to {high:.0f} Hz, which "
+        "points to noise, creak, octave errors or a second voice. Listen before you trust it."
+    )

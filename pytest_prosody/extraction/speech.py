@@ -1,0 +1,96 @@
+"""Where the speech is: levels, and Silero's speech segments."""
+
+from collections.abc import Iterable
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from pytest_prosody.audio.clip import MODEL_RATE, Samples
+from pytest_prosody.audio.timings import Span
+from pytest_prosody.errors import ModelError
+from pytest_prosody.extraction.runtime import open_session
+from pytest_prosody.extraction.turn import FRAME_SECONDS
+
+# Silero's defaults, in samples where they are lengths.
+_WINDOW, _CONTEXT = 512, 64
+_ONSET, _RELEASE = 0.5, 0.35
+_SHORTEST_SPEECH, _SHORTEST_SILENCE, _PAD = 4000, 1600, 480
+
+_BLOCK = 512 * _WINDOW
+_LOUD_FRAMES = 30
+_LOUD_DB = -14.0
+
+
+def frame_levels(samples: Samples) -> NDArray[np.float64]:
+    """dB of full scale per FRAME_SECONDS. The last frame ends with the audio."""
+    size = round(FRAME_SECONDS * MODEL_RATE)
+    frames = samples[len(samples) % size :].reshape(-1, size)
+    parts = np.array_split(frames, len(frames) // 10_000 + 1)
+    power = np.concatenate([part.var(axis=1, dtype=np.float64) for part in parts])
+    return 10 * np.log10(np.maximum(power, 1e-60))
+
+
+def loud_level(levels: NDArray[np.float64]) -> float:
+    """The level of the loudest 0.3 s, which neither a click nor added silence moves."""
+    return float(np.sort(levels)[-min(_LOUD_FRAMES, len(levels) // 4 + 1)])
+
+
+def find_speech(samples: Samples) -> tuple[Span, ...]:
+    """Speech segments at any level: Silero loses quiet speech, so it hears all at one level."""
+    if len(samples) <= _SHORTEST_SPEECH:
+        return ()
+    gain = min(10 ** ((_LOUD_DB - loud_level(frame_levels(samples))) / 20), 1e20)
+    return segments_at_gain(samples, gain)
+
+
+def segments_at_gain(samples: Samples, gain: float) -> tuple[Span, ...]:
+    """What silero_vad.get_speech_timestamps gives for `samples * gain`."""
+    return _segments(_probabilities(samples, gain), len(samples))
+
+
+@cache
+def _model() -> Any:
+    # Importing silero_vad would load torch and set it to one thread for the whole process.
+    package = find_spec("silero_vad")
+    if package is None or package.origin is None:
+        raise ModelError("Silero VAD is not installed. Run: pip install 'silero-vad>=6.3'")
+    return open_session(Path(package.origin).parent / "data" / "silero_vad_16k_sequence.onnx", 1)
+
+
+def _probabilities(samples: Samples, gain: float) -> Iterable[float]:
+    hidden = cell = np.zeros((1, 1, 128), np.float32)
+    context = np.zeros(_CONTEXT, np.float32)
+    for start in range(0, len(samples), _BLOCK):
+        block = samples[start : start + _BLOCK] * np.float32(gain)
+        padded = np.concatenate([context, block, np.zeros(-len(block) % _WINDOW, np.float32)])
+        windows = sliding_window_view(padded, _CONTEXT + _WINDOW)[::_WINDOW].copy()
+        inputs = {"input": windows, "h": hidden, "c": cell}
+        probabilities, hidden, cell = _model().run(["speech_probs", "hn", "cn"], inputs)
+        context = padded[-_CONTEXT:]
+        yield from probabilities.ravel().tolist()
+
+
+def _segments(probabilities: Iterable[float], length: int) -> tuple[Span, ...]:
+    found: list[tuple[int, int]] = []
+    start = quiet_since = None
+    for index, probability in enumerate(probabilities):
+        now = index * _WINDOW
+        if probability >= _ONSET:
+            start, quiet_since = (now if start is None else start), None
+        elif probability < _RELEASE and start is not None:
+            quiet_since = quiet_since or now
+            if now - quiet_since >= _SHORTEST_SILENCE:
+                found.append((start, quiet_since))
+                start = quiet_since = None
+    if start is not None:
+        found.append((start, length))
+    return tuple(
+        Span(max(0, first - _PAD) / MODEL_RATE, min(length, last + _PAD) / MODEL_RATE)
+        for first, last in found
+        if last - first > _SHORTEST_SPEECH
+    )

@@ -1,0 +1,103 @@
+"""A speaker's sex label, age, arousal and dominance, as Vox-Profile predicts them."""
+
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from pytest_prosody.audio.clip import MODEL_RATE, Samples
+from pytest_prosody.audio.source import Audio
+from pytest_prosody.errors import ModelError
+from pytest_prosody.extraction.cache import cached
+from pytest_prosody.extraction.hub import fetch_files
+from pytest_prosody.extraction.speech import segments_at_gain
+from pytest_prosody.settings import Settings
+
+MODELS = {
+    "age-sex": "tiantiaf/wavlm-large-age-sex@a4ad8039d8e298eb51d0bad71efb01a646ac56d5",
+    "emotion-dim": (
+        "tiantiaf/wavlm-large-msp-podcast-emotion-dim@348ce815faa5dd1fd27adb72d78d7d0733cadcd9"
+    ),
+}
+_PREDICTS = {"age-sex": ("sex", "age"), "emotion-dim": ("arousal", "dominance")}
+_WEIGHTS = "model.safetensors"
+WINDOW_SECONDS, SHORTEST_SECONDS = 15, 3
+
+
+def predict_traits(
+    turns: Sequence[Audio], variables: Collection[str], settings: Settings
+) -> dict[str, float] | None:
+    """Means over the windows of the speech, or None if there is under 3 s of it.
+
+    `sex` is the probability of the label female, `age` is in years, and the others run 0 to 1.
+    """
+    digests = []
+    for turn in turns:
+        with turn.open() as clip:
+            digests.append(clip.digest)
+    scores: dict[str, float] = {}
+    for name, predicts in _PREDICTS.items():
+        if wanted := [variable for variable in predicts if variable in variables]:
+            predicted = _predict(name, turns, digests, settings)
+            if predicted is None:
+                return None
+            scores |= {variable: predicted[variable] for variable in wanted}
+    return scores
+
+
+def as_stratum_values(scores: dict[str, float]) -> dict[str, str | float]:
+    sex = {"sex": "female" if scores["sex"] >= 0.5 else "male"} if "sex" in scores else {}
+    return {**scores, **sex}
+
+
+def _predict(
+    name: str, turns: Sequence[Audio], digests: list[str], settings: Settings
+) -> dict[str, float] | None:
+    weights = weights_file(name, settings)
+
+    def compute() -> dict[str, float] | None:
+        from pytest_prosody.extraction.vox_profile import load_vox_profile
+
+        rows = [load_vox_profile(weights, name, settings.device)(each) for each in windows(turns)]
+        return (
+            {key: float(np.mean([row[key] for row in rows])) for key in rows[0]} if rows else None
+        )
+
+    key = ["traits", digests, str(weights), weights.stat().st_mtime_ns, settings.device]
+    predicted: dict[str, float] | None = cached(settings, key, compute)
+    return predicted
+
+
+def weights_file(name: str, settings: Settings) -> Path:
+    if not settings.vox_profile:
+        notice = "(1.3 GB) for 'auto'. These weights are not for commercial use: see their card"
+        way_out = "Declare the stratum in place of 'auto', or set PROSODY_VOX_PROFILE to a folder."
+        return fetch_files(MODELS[name], [_WEIGHTS], notice, way_out) / _WEIGHTS
+    path = Path(settings.vox_profile).expanduser().absolute() / name / _WEIGHTS
+    if not path.is_file():
+        raise ModelError(f"{path} is missing. Download it from {MODELS[name].partition('@')[0]}.")
+    return path
+
+
+def windows(turns: Sequence[Audio]) -> Iterator[Samples]:
+    """The speech end to end, in full 15 s windows. With none, one of at least 3 s."""
+    size = WINDOW_SECONDS * MODEL_RATE
+    pending, any_full = np.zeros(0, np.float32), False
+    for speech in _speech(turns):
+        pending = np.concatenate([pending, speech])
+        while len(pending) >= size:
+            yield pending[:size]
+            pending, any_full = pending[size:], True
+    if not any_full and len(pending) >= SHORTEST_SECONDS * MODEL_RATE:
+        yield pending
+
+
+def _speech(turns: Sequence[Audio]) -> Iterator[Samples]:
+    for turn in turns:
+        with turn.open() as clip:
+            samples = clip.samples
+        # The paper's strata were drawn with the whole signal at unit RMS before Silero.
+        power = np.einsum("i,i", samples, samples, dtype=np.float64) / max(1, len(samples))
+        gain = float(1 / np.sqrt(power + 1e-8))
+        for start, end in segments_at_gain(samples, gain):
+            yield samples[round(start * MODEL_RATE) : round(end * MODEL_RATE)] * np.float32(gain)

@@ -1,0 +1,126 @@
+"""One metric's distribution in one stratum, and how short speech widens it."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import NormalDist
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pytest_prosody.errors import SettingsError
+
+Floats = NDArray[np.float64]
+PERCENTILES = (0.5, 1, 2, 3, 4, 5, 7.5, *range(10, 91, 5), 92.5, 95, 96, 97, 98, 99, 99.5)
+FULL_LENGTH_SECONDS = 30.0
+_FURTHEST_SCORE = 8.0
+_NOISE_SCORES = np.linspace(-4.5, 4.5, 91)
+_NOISE_WEIGHTS = np.exp(-(_NOISE_SCORES**2) / 2) / np.exp(-(_NOISE_SCORES**2) / 2).sum()
+
+
+def normal_scores(percentiles: ArrayLike) -> Floats:
+    shares = np.clip(np.asarray(percentiles) / 100, 1e-15, 1 - 1e-15)
+    return np.asarray(np.vectorize(NormalDist().inv_cdf)(shares))
+
+
+def normal_percentiles(scores: ArrayLike) -> Floats:
+    return np.asarray(50 * np.vectorize(math.erfc)(-np.asarray(scores) / math.sqrt(2)))
+
+
+@dataclass(frozen=True)
+class Provenance:
+    method: str
+    """`traced`, `fitted`, `shifted` or `combined` from published statistics, or `measured`."""
+    source: str
+    channels: int
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """How a metric on T seconds differs from the same speaker's on a long recording.
+
+    Both figures are multiplied by 1/T - 1/30, and apply to the metric's logarithm if `log`.
+    """
+
+    log: bool
+    variance: float
+    bias: float
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    """Quantiles, joined and extended by straight lines in normal scores."""
+
+    metric: str
+    stratum: str
+    provenance: Provenance
+    percentiles: Floats
+    quantiles: Floats
+    seconds: float | None = None
+    """The length of speech that it was widened for, if it was."""
+
+    def percentile_of(self, value: float) -> float:
+        """0 to 100, and never less for a larger value."""
+        if math.isnan(value):
+            raise SettingsError("NaN has no percentile.")
+        return float(normal_percentiles(self.scores_of(value)))
+
+    def value_at(self, percentile: float) -> float:
+        if not 0 <= percentile <= 100:
+            raise SettingsError(f"A percentile runs from 0 to 100, and {percentile} was given.")
+        return float(self.values_at_scores(normal_scores(percentile)))
+
+    def scores_of(self, values: ArrayLike) -> Floats:
+        scores, quantiles = self._curve
+        # From both sides, so that a value that many share takes the middle of their ranks.
+        upward = np.interp(values, quantiles, scores)
+        downward = np.interp(np.negative(values), -quantiles[::-1], scores[::-1])
+        return np.asarray((upward + downward) / 2)
+
+    def values_at_scores(self, scores: ArrayLike) -> Floats:
+        return np.asarray(np.maximum(0.0, np.interp(scores, *self._curve)))
+
+    @cached_property
+    def _curve(self) -> tuple[Floats, Floats]:
+        scores, values = normal_scores(self.percentiles), self.quantiles
+        slopes = (values[[0, -1]] - values[[2, -3]]) / (scores[[0, -1]] - scores[[2, -3]])
+        ends = np.array([-_FURTHEST_SCORE, _FURTHEST_SCORE])
+        low, high = values[[0, -1]] + slopes * (ends - scores[[0, -1]])
+        return np.r_[ends[0], scores, ends[1]], np.r_[low, values, high]
+
+    def widened(self, scatter: Scatter, seconds: float, own_seconds: float) -> Self:
+        """The distribution of `seconds` of speech, when the quantiles are of `own_seconds`."""
+        shortness = 1 / seconds - 1 / min(own_seconds, FULL_LENGTH_SECONDS)
+        if shortness <= 0:
+            return self
+        noise = scatter.bias * shortness + math.sqrt(scatter.variance * shortness) * _NOISE_SCORES
+        # Points that span the wider distribution and come back to the quantiles as noise fades.
+        reach = np.interp(normal_scores(self.percentiles) * 0.8, _NOISE_SCORES, noise)
+        if scatter.log:
+            points = self.quantiles * np.exp(reach)
+            before_noise = points[:, None] / np.exp(noise)
+        else:
+            points = self.quantiles + reach
+            before_noise = points[:, None] - noise
+        percentiles = (normal_percentiles(self.scores_of(before_noise)) * _NOISE_WEIGHTS).sum(1)
+        # Strictly rising, even where many speakers share one value.
+        percentiles += np.arange(len(points)) * 1e-9
+        return replace(self, percentiles=percentiles, quantiles=points, seconds=seconds)
+
+    def with_zeros(self, percent: float) -> Self:
+        """The same, except that at least `percent` of speakers have the value 0."""
+        if self.percentile_of(0.0) >= percent:
+            return self
+        above = (self.percentiles > percent) & (self.quantiles > 0)
+        percentiles, quantiles = (
+            np.r_[percent, self.percentiles[above]],
+            np.r_[0, self.quantiles[above]],
+        )
+        return replace(self, percentiles=percentiles, quantiles=quantiles)
+
+
+def joint_tail(rows: Floats) -> float:
+    """The percent cut from each tail of each column that leaves 90% of the rows wholly inside."""
+    percentiles = 100 * (rows.argsort(axis=0, kind="stable").argsort(axis=0) + 0.5) / len(rows)
+    return float(np.percentile(np.minimum(percentiles, 100 - percentiles).min(axis=1), 10))

@@ -1,0 +1,176 @@
+"""A reference table: its look-ups and its file format."""
+
+import math
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pytest_prosody.errors import SettingsError, StoredDataError
+from pytest_prosody.files import read_versioned, versioned_text
+from pytest_prosody.metrics import METRICS, metric_named
+from pytest_prosody.reference.distribution import Distribution, Provenance, Scatter
+from pytest_prosody.reference.strata import (
+    AUTO,
+    Stratum,
+    StratumSpec,
+    Variables,
+    closest,
+    stratum_name,
+)
+from pytest_prosody.settings import Instrument
+
+FORMAT, VERSION = "pytest-prosody reference", 1
+GIVEN_CTC_TIMES = "given CTC-style word times"
+GIVEN_OTHER_TIMES = "given word times that are not CTC-style"
+_EMBEDDED = "conversation.json"
+_PAUSE_METRICS = ("pause_ratio", "mean_pause_duration")
+
+
+@dataclass(frozen=True)
+class ShortSpeech:
+    scatter: Mapping[str, Scatter]
+    voiced_share: float
+    """Of speech in general. It turns voiced seconds into seconds of speech."""
+    source: str
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Reference:
+    name: str
+    description: str
+    instrument: Instrument
+    variables: Variables
+    joint_tail: float
+    """Percent. About 10% of humans have some metric this far into a tail."""
+    channel_seconds: Mapping[str, float]
+    """For `pitch` and `rhythm`, the seconds of speech in a typical channel."""
+    short_speech: ShortSpeech
+    entries: Sequence[tuple[Stratum, Distribution]]
+
+    def __repr__(self) -> str:
+        return f"<Reference {self.name}>"
+
+    @property
+    def metrics(self) -> list[str]:
+        held = {distribution.metric for _, distribution in self.entries}
+        return [name for name in METRICS if name in held]
+
+    def lookup(
+        self, metric: str, stratum: StratumSpec = None, seconds: float | None = None
+    ) -> Distribution:
+        """The closest stratum's distribution, widened if `seconds` of speech is under 30."""
+        name, wanted = metric_named(metric).name, self.variables.resolve(stratum)
+        if AUTO in wanted.values():
+            raise SettingsError("'auto' needs audio, so it works only in a check. Name a stratum.")
+        if seconds is not None and not seconds > 0:
+            raise SettingsError(f"seconds is {seconds}. Give the length of the speech, above 0.")
+        held = [entry for entry in self.entries if entry[1].metric == name]
+        chosen = closest(name, wanted, (each for each, _ in held))
+        if chosen is None:
+            raise SettingsError(
+                f"The reference {self.name!r} has no {name}. It has {', '.join(self.metrics)}."
+            )
+        distribution = next(distribution for each, distribution in held if each is chosen)
+        if seconds is None:
+            return distribution
+        own_seconds = self.channel_seconds[METRICS[name].group]
+        widened = distribution.widened(self.short_speech.scatter[name], seconds, own_seconds)
+        if name == "pause_ratio" and widened.seconds:
+            return widened.with_zeros(min(50.0, self.percent_without_a_pause(seconds)))
+        return widened
+
+    def percent_without_a_pause(self, seconds: float) -> float:
+        """Of human speech this long, if pauses fall at random at the table's median rate."""
+        ratio, length = (self.lookup(name).value_at(50) for name in _PAUSE_METRICS)
+        return 100 * math.exp(-seconds * ratio / length) if length else 100.0
+
+    def to_text(self) -> str:
+        distributions = [
+            {
+                "metric": distribution.metric,
+                "stratum": stratum,
+                **asdict(distribution.provenance),
+                "quantiles": [float(f"{value:.5g}") for value in distribution.quantiles],
+            }
+            for stratum, distribution in self.entries
+        ]
+        content = {
+            "name": self.name,
+            "description": self.description,
+            "instrument": asdict(self.instrument),
+            "variables": asdict(self.variables),
+            "joint_tail": self.joint_tail,
+            "channel_seconds": self.channel_seconds,
+            "short_speech": asdict(self.short_speech),
+            "percentiles": self.entries[0][1].percentiles.tolist(),
+            "distributions": distributions,
+        }
+        return versioned_text(FORMAT, VERSION, content)
+
+
+ReferenceSpec = Reference | str | os.PathLike[str] | None
+
+
+def load_reference(path: ReferenceSpec = None) -> Reference:
+    """The table in a file or, by default, the embedded one of English conversation."""
+    if isinstance(path, Reference):
+        return path
+    file = _embedded_path() if path is None else Path(path).absolute()
+    return _load(file, file.stat().st_mtime_ns if file.is_file() else None)
+
+
+def _embedded_path() -> Path:
+    installed = Path(__file__).with_name(_EMBEDDED)
+    return (
+        installed if installed.exists() else installed.parents[2] / "reference_tables" / _EMBEDDED
+    )
+
+
+@lru_cache(maxsize=16)
+def _load(path: Path, modified: int | None) -> Reference:
+    content = read_versioned(path, FORMAT, VERSION)
+    try:
+        reference = Reference(
+            name=content["name"],
+            description=content["description"],
+            instrument=Instrument(**content["instrument"]),
+            variables=Variables(**content["variables"]),
+            joint_tail=float(content["joint_tail"]),
+            channel_seconds={
+                key: float(value) for key, value in content["channel_seconds"].items()
+            },
+            short_speech=parse_short_speech(content["short_speech"]),
+            entries=[_entry(each, content["percentiles"]) for each in content["distributions"]],
+        )
+        if not 0 < reference.joint_tail < 50:
+            raise ValueError("joint_tail is not a percent between 0 and 50")
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        raise StoredDataError(
+            f"The reference table {path} is damaged ({error!r}). Restore it, or build it again."
+        ) from None
+    return reference
+
+
+def parse_short_speech(content: dict[str, Any]) -> ShortSpeech:
+    scatter = {name: Scatter(**content["scatter"][name]) for name in METRICS}
+    return ShortSpeech(scatter, float(content["voiced_share"]), content["source"])
+
+
+def _entry(content: dict[str, Any], percentiles: list[float]) -> tuple[Stratum, Distribution]:
+    name, quantiles = stratum_name(content["stratum"]), content["quantiles"]
+    if not (
+        len(quantiles) == len(percentiles) >= 3
+        and all(map(math.isfinite, quantiles))
+        and quantiles == sorted(quantiles)
+        and [0, *percentiles, 100] == sorted({0, *percentiles, 100})
+    ):
+        raise ValueError(f"{content['metric']} for {name} is not one rising value per percentile")
+    provenance = Provenance(content["method"], content["source"], content["channels"])
+    metric = METRICS[content["metric"]].name
+    arrays = np.array(percentiles, float), np.array(quantiles, float)
+    return content["stratum"], Distribution(metric, name, provenance, *arrays)

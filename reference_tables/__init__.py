@@ -1,0 +1,1 @@
+"""The embedded reference table, its inputs, and the scripts that make it."""
