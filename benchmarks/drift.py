@@ -7,7 +7,7 @@ from functools import cache
 from benchmarks.material import VOICES, percent, piper, print_table, recordings, sox, with_pitch
 from benchmarks.texts import TEXTS
 from pytest_prosody import Settings
-from pytest_prosody.checks.drift import DriftCheck, Side
+from pytest_prosody.checks.drift.check import DriftCheck, Side
 
 DRAWS = 400
 RATE_ERROR = 24_000 / 22_050

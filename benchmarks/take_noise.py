@@ -12,8 +12,8 @@ import numpy as np
 from benchmarks.material import VOICES, piper
 from benchmarks.texts import TEXTS
 from pytest_prosody import measure
-from pytest_prosody.checks import drift_statistics as statistics
-from pytest_prosody.checks.takes import take_of
+from pytest_prosody.checks.drift import statistics
+from pytest_prosody.checks.drift.takes import take_of
 from pytest_prosody.metrics import METRICS
 
 OUTPUT = Path(statistics.__file__).with_name("take_noise.json")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pytest_prosody.audio.source import Audio as Audio
-    from pytest_prosody.checks.drift import compare as compare
-    from pytest_prosody.checks.faults import find_faults as find_faults
+    from pytest_prosody.checks.drift.check import compare as compare
+    from pytest_prosody.checks.faults.check import find_faults as find_faults
     from pytest_prosody.checks.regime import evaluate as evaluate
     from pytest_prosody.checks.report import Report as Report
     from pytest_prosody.errors import ProsodyError as ProsodyError
@@ -34,9 +34,9 @@ _HOMES = {
     "assert_in_regime": "plugin.assertions",
     "assert_no_drift": "plugin.assertions",
     "assert_no_faults": "plugin.assertions",
-    "compare": "checks.drift",
+    "compare": "checks.drift.check",
     "evaluate": "checks.regime",
-    "find_faults": "checks.faults",
+    "find_faults": "checks.faults.check",
     "load_reference": "reference.table",
     "measure": "extraction.measurement",
 }

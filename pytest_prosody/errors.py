@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
 
 
 class ProsodyError(Exception):
@@ -31,3 +32,10 @@ def unknown_name(what: str, given: object, known: Iterable[str]) -> str:
     nearest = get_close_matches(str(given).lower(), by_lower_case, n=1, cutoff=0.5)
     hint = f" Did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
     return f"Unknown {what} {given!r}.{hint} Choose from: {', '.join(choices)}."
+
+
+def require_extra(module: str, extra: str) -> None:
+    if find_spec(module) is None:
+        raise SettingsError(
+            f"This needs {module}. Install pytest-prosody with its [{extra}] extra."
+        )

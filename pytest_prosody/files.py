@@ -1,12 +1,30 @@
 """The files that users keep: versioned, readable, and never half written."""
 
+import hashlib
 import json
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from pytest_prosody.errors import StoredDataError
+
+AUDIO_SUFFIXES = (
+    ".wav",
+    ".flac",
+    ".mp3",
+    ".ogg",
+    ".oga",
+    ".opus",
+    ".m4a",
+    ".mp4",
+    ".aac",
+    ".webm",
+    ".aiff",
+    ".pcm",
+    ".raw",
+)
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
@@ -71,3 +89,14 @@ def require_version(path: Path, found: object, version: int) -> None:
             f"{path} has format version {found}, and this release reads {version}. "
             "Upgrade pytest-prosody."
         )
+
+
+def safe_file_name(text: str) -> str:
+    """A short name that is valid everywhere, and differs for texts that differ even in case."""
+    digest = hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:8]
+    return f"{re.sub(r'[^A-Za-z0-9_]+', '-', text).strip('-')[:60]}-{digest}".lstrip("-")
+
+
+def as_spreadsheet_text(text: str) -> str:
+    """A CSV cell that no spreadsheet runs as a formula."""
+    return f"'{text}" if re.match(r"['\t\r\n]|\s*[-=+@]", text) else text

@@ -1,10 +1,13 @@
 """How measurements are made and where models are kept."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Self
 
 from pytest_prosody.errors import SettingsError, unknown_name
+from pytest_prosody.options import SETTING_OPTIONS, among
 
 PROTOCOL_VERSION = 1
 DEFAULT_MODEL = "facebook/wav2vec2-base-960h@22aad52d435eb6dbaf354bdad9b0da84ce7d6156"
@@ -58,9 +61,17 @@ class Settings:
     cache_dir: Path = field(default_factory=_cache_dir)
     threads: int = field(default_factory=_threads)
 
+    @classmethod
+    def from_options(cls, given: Mapping[str, Any]) -> Self:
+        values = among(SETTING_OPTIONS, given)
+        if values.pop("no_cache", False):
+            values["cache"] = False
+        return cls(**values)
+
     def __post_init__(self) -> None:
         object.__setattr__(self, "cache_dir", Path(self.cache_dir))
         object.__setattr__(self, "model", os.fspath(self.model))
+        object.__setattr__(self, "vox_profile", os.fspath(self.vox_profile))
         if self.protocol not in PROTOCOLS:
             raise SettingsError(unknown_name("protocol", self.protocol, PROTOCOLS))
         if self.threads < 1:

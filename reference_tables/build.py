@@ -38,6 +38,12 @@ QUARTILE_SCORE = float(normal_scores(75))
 EVEN_PERCENTILES = (np.arange(6000) + 0.5) / 60
 # The paper's 3,863 interaction hours over 121,813 channels, two to an interaction.
 CHANNEL_SECONDS = 228.0
+# The two rates share an axis, which cuts the slow end of one and the fast end of the other.
+RHYTHM_AXIS_PERCENTILES = {
+    "speech_rate": (0.5, 100),
+    "articulation_rate": (0, 99.5),
+    "pause_ratio": (0, 100),
+}
 
 Entry = tuple[Stratum, Distribution]
 
@@ -108,9 +114,9 @@ def pooled_rhythm(metric: str) -> Entry:
     """Table I's quartiles, with the tails of the authors' earlier run on 30 s stretches."""
     curve = RHYTHM_DENSITIES[RHYTHM_DENSITIES.metric == metric]
     if len(curve):
-        # The axes run from the 0.5th percentile to the 99.5th.
+        first, last = RHYTHM_AXIS_PERCENTILES[metric]
         below = cumulative_trapezoid(curve.density, curve.value, initial=0)
-        shape = np.interp(PERCENTILES, 0.5 + 99 * below / below[-1], curve.value)
+        shape = np.interp(PERCENTILES, first + (last - first) * below / below[-1], curve.value)
     else:
         known = published(metric, "pooled_30s", "p0.5", "p25", "p50", "p75", "p99.5")
         known_scores = normal_scores([0.5, 25, 50, 75, 99.5])
@@ -204,9 +210,6 @@ def entries(metric: str) -> list[Entry]:
 
 def build() -> Reference:
     estimates = json.loads((INPUTS / "short_speech.json").read_bytes())
-    # The legacy generator and Cholesky give the same draws in every NumPy release.
-    draws = np.random.RandomState(0).standard_normal((200_000, len(METRICS)))
-    humans = draws @ np.linalg.cholesky(estimates["correlations"]).T
     return Reference(
         name="English conversation",
         description=(
@@ -216,7 +219,7 @@ def build() -> Reference:
         ),
         instrument=Instrument(PROTOCOL_VERSION, DEFAULT_MODEL),
         variables=Variables(edges={state: edges(state).tolist() for state in STATES}),
-        joint_tail=round(joint_tail(humans), 1),
+        joint_tail=joint_tail(np.array(estimates["correlations"])),
         channel_seconds=dict.fromkeys(GROUPS, CHANNEL_SECONDS),
         short_speech=parse_short_speech(estimates),
         entries=[each for metric in METRICS for each in entries(metric)],

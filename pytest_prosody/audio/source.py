@@ -5,6 +5,7 @@ import io
 import os
 from collections.abc import AsyncIterable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from numbers import Real
 from pathlib import Path
 from typing import Any, Self
@@ -45,8 +46,7 @@ class Audio:
     ) -> None:
         self.sample_rate = _whole_number("sample_rate", sample_rate, RATES)
         self.num_channels = _whole_number("num_channels", num_channels, range(1, MAX_CHANNELS + 1))
-        side = _SIDES.get(channel.lower(), channel) if isinstance(channel, str) else channel
-        self.channel = _whole_number("channel", side, range(64))
+        self.channel = _channel(channel)
         self.encoding = encoding
         if encoding is not None and encoding not in decoding.ENCODINGS:
             raise AudioError(unknown_name("encoding", encoding, decoding.ENCODINGS))
@@ -139,27 +139,55 @@ class Audio:
 
 def as_turns(audio: Any) -> list[Audio]:
     """An `audio` argument, which is one turn or several, as a list of turns."""
-    if (single := _single_turn(audio)) is not None:
-        return [single]
+    return [as_turn(each) for each in split_turns(audio)]
+
+
+def split_turns(audio: Any) -> list[Any]:
+    whole = isinstance(audio, (str, Mapping, *_BYTES)) or not isinstance(audio, Iterable)
+    if whole or hasattr(audio, "read") or hasattr(audio, "__array__") or _with_rate(audio):
+        return [audio]
     items = list(audio)
     if not items:
         raise AudioError("The list of turns is empty. Check the glob or the code that fills it.")
     if isinstance(audio, Iterator) and isinstance(items[0], _BYTES):
         raise AudioError("Join a stream with Audio.from_chunks(), or give its turns as a list.")
-    return [_single_turn(item) or Audio(item) for item in items]
+    return items
 
 
-def _single_turn(audio: Any) -> Audio | None:
-    if isinstance(audio, Audio):
-        return audio
+def as_turn(source: Any, **options: Any) -> Audio:
+    """One turn in any form. `options` are `Audio`'s, and fill in what the source leaves open."""
+    if isinstance(source, Audio):
+        given = {"timings": options.get("words") and read_timings(options["words"])}
+        given |= {
+            "text": _read_text(options.get("text")),
+            "channel": _channel(options.get("channel")),
+        }
+        turn = copy(source)
+        vars(turn).update(
+            {key: value for key, value in given.items() if getattr(turn, key) is None}
+        )
+        return turn
+    if pair := _with_rate(source):
+        return Audio(pair[0], **options | {"sample_rate": pair[1]})
+    if isinstance(source, Iterator) and not hasattr(source, "read"):
+        return Audio.from_chunks(source, **options)
+    return Audio(source, **options)
+
+
+def _with_rate(audio: Any) -> tuple[Any, Any] | None:
+    """Samples and their rate, from a pair in either order or a transformers-style mapping."""
     if isinstance(audio, Mapping) and "sampling_rate" in audio:
-        return Audio(audio.get("audio", audio.get("array")), sample_rate=audio["sampling_rate"])
+        return audio.get("audio", audio.get("array")), audio["sampling_rate"]
     if isinstance(audio, tuple | list) and len(audio) == 2:
         for samples, rate in (audio, audio[::-1]):
             if isinstance(rate, Real) and not isinstance(samples, Real):
-                return Audio(samples, sample_rate=rate)  # type: ignore[arg-type]
-    whole = isinstance(audio, (str, Mapping, *_BYTES)) or not isinstance(audio, Iterable)
-    return Audio(audio) if whole or hasattr(audio, "read") or hasattr(audio, "__array__") else None
+                return samples, rate
+    return None
+
+
+def _channel(channel: object) -> int | None:
+    side = _SIDES.get(channel.lower(), channel) if isinstance(channel, str) else channel
+    return _whole_number("channel", side, range(64))
 
 
 def _copy_chunk(chunk: Any, channels: int | None) -> bytes | NDArray[np.generic]:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from pytest_prosody.settings import Instrument
 
 Status = Literal["ok", "low", "high", "unmeasured", "not_applicable"]
+Kind = Literal["regime", "drift", "faults"]
 Record = dict[str, Any]
 
 
@@ -92,7 +93,7 @@ ResultT = TypeVar("ResultT", bound=Result, covariant=True)
 
 @dataclass(frozen=True, kw_only=True)
 class Report(Generic[ResultT]):
-    kind: Literal["regime", "drift", "faults"]
+    kind: Kind
     subject: str
     """What was checked: a turn's name, or "a set of 12 turns"."""
     instrument: Instrument
@@ -129,7 +130,7 @@ class Report(Generic[ResultT]):
 
     def record(self) -> Record:
         """The report as JSON types only, which is all that may cross into pytest's reports."""
-        record: Record = _plain(
+        record: Record = plain(
             {
                 "kind": self.kind,
                 "subject": self.subject,
@@ -156,10 +157,14 @@ def subject_of(turns: Sequence[Turn]) -> str:
     return turns[0].name if len(turns) == 1 else f"a set of {len(turns)} turns"
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """`value` in JSON types."""
     if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
+    if isinstance(value, str):
+        # A file name can hold bytes that are not text.
+        return value.encode(errors="backslashreplace").decode()
     # One NumPy scalar in a report kills an xdist run, which then exits 0.
     return value.item() if hasattr(value, "item") else value

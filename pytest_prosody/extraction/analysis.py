@@ -1,7 +1,7 @@
 """Running the stages of extraction on each turn, and only those that are needed."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import astuple
 from typing import Any, Literal
@@ -21,6 +21,8 @@ from pytest_prosody.metrics import METRICS
 from pytest_prosody.settings import Settings
 
 Stage = Literal["pitch", "segments", "words", "levels", "other_party"]
+Stages = Collection[Stage] | Callable[[Audio, float], Collection[Stage]]
+"""The stages to run, or a function that chooses them from a turn and its duration."""
 _TURNS_AT_ONCE = 4
 
 
@@ -28,7 +30,7 @@ def stages_for(metrics: Iterable[str]) -> set[Stage]:
     return {"pitch" if METRICS[name].group == "pitch" else "words" for name in metrics}
 
 
-def analyse(audio: Any, stages: Collection[Stage], settings: Settings) -> list[Turn]:
+def analyse(audio: Any, stages: Stages, settings: Settings) -> list[Turn]:
     """Each turn of an `audio` argument, analysed."""
     sources = as_turns(audio)
     names = _names(sources)
@@ -55,8 +57,10 @@ def _names(sources: Sequence[Audio]) -> list[str]:
     ]
 
 
-def analyse_turn(audio: Audio, name: str, stages: Collection[Stage], settings: Settings) -> Turn:
+def analyse_turn(audio: Audio, name: str, stages: Stages, settings: Settings) -> Turn:
     with audio.open(name) as clip:
+        if callable(stages):
+            stages = stages(audio, clip.duration)
         pitch = _pitch(clip, settings) if "pitch" in stages else None
         segments = transcript = other_party = None
         if "segments" in stages or "words" in stages:

@@ -7,7 +7,6 @@ from typing import Any
 
 from pytest_prosody.errors import ModelError
 
-
 _STARTING = Lock()
 _NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
 

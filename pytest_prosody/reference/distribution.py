@@ -120,7 +120,9 @@ class Distribution:
         return replace(self, percentiles=percentiles, quantiles=quantiles)
 
 
-def joint_tail(rows: Floats) -> float:
-    """The percent cut from each tail of each column that leaves 90% of the rows wholly inside."""
-    percentiles = 100 * (rows.argsort(axis=0, kind="stable").argsort(axis=0) + 0.5) / len(rows)
-    return float(np.percentile(np.minimum(percentiles, 100 - percentiles).min(axis=1), 10))
+def joint_tail(correlations: Floats) -> float:
+    """The percent to cut from each tail of correlated metrics so that 90% of humans keep all."""
+    factor = np.linalg.cholesky(correlations + 1e-6 * np.eye(len(correlations)))
+    # The legacy generator gives the same draws in every NumPy release.
+    humans = np.random.RandomState(0).standard_normal((200_000, len(factor))) @ factor.T
+    return round(float(normal_percentiles(-np.percentile(np.abs(humans).max(axis=1), 90))), 1)

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from pytest_prosody.checks import drift_statistics as statistics
 from pytest_prosody.checks.arguments import Tolerance, parse_tolerances
-from pytest_prosody.checks.causes import likely_cause
+from pytest_prosody.checks.drift import statistics
+from pytest_prosody.checks.drift.causes import likely_cause
+from pytest_prosody.checks.drift.takes import Pairing, Take, pair, take_of
 from pytest_prosody.checks.placement import described, match_humans
 from pytest_prosody.checks.report import DriftResult, Problem, Report, status_in, subject_of
-from pytest_prosody.checks.takes import Pairing, Take, pair, take_of
 from pytest_prosody.checks.turn_problems import VOICED_SECONDS_TO_TELL_A_VOICE, silent_turns
 from pytest_prosody.extraction.analysis import analyse, stages_for
 from pytest_prosody.extraction.ctc.store import instrument

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pytest_prosody.checks.takes import Pairing, Take
+from pytest_prosody.checks.drift.takes import Pairing, Take
 from pytest_prosody.reference.distribution import Floats
 
 # What the default noise counts for, in takes, beside the noise seen in the takes themselves.

@@ -1,0 +1,47 @@
+"""Finding the files that a path, a folder or a glob stands for."""
+
+import glob
+from collections.abc import Sequence
+from pathlib import Path
+
+from pytest_prosody.errors import AudioError
+from pytest_prosody.files import AUDIO_SUFFIXES
+
+
+def find_files(pattern: str, folder: Path, suffixes: Sequence[str] | None = None) -> list[Path]:
+    """In name order. A folder gives its files that have one of `suffixes`: audio, by default."""
+    written = Path(pattern.replace("\\", "/")).expanduser()
+    path = folder / written
+    if path.is_dir():
+        found = [
+            each
+            for each in path.rglob("[!.]*")
+            if each.suffix.lower() in (suffixes or AUDIO_SUFFIXES)
+        ]
+    elif path.exists():
+        found = [path]
+    else:
+        # Path.glob takes no absolute pattern.
+        found = [folder / each for each in glob.glob(str(written), root_dir=folder, recursive=True)]  # noqa: PTH207
+    if files := sorted(each for each in found if each.is_file()):
+        return files
+    raise AudioError(f"No file matches {pattern!r} in {folder.absolute()}. Check the path.")
+
+
+def paired_by_stem(sources: Sequence[object], files: Sequence[Path]) -> list[Path]:
+    """For each audio file, the one of `files` that has its stem. A lone pair needs no stem."""
+    if len(sources) == len(files) == 1:
+        return list(files)
+    by_stem: dict[str, list[Path]] = {}
+    for file in files:
+        by_stem.setdefault(file.stem, []).append(file)
+    paired = []
+    for source in sources:
+        found = by_stem.get(source.stem, []) if isinstance(source, Path) else []
+        if len(found) != 1:
+            name = source.name if isinstance(source, Path) else "Audio from a fixture"
+            raise AudioError(
+                f"{name} has {len(found)} text or word files with its stem. It needs one."
+            )
+        paired += found
+    return paired

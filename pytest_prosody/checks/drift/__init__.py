@@ -1,0 +1,1 @@
+"""Drift from golden audio or from a stored baseline."""

@@ -1,0 +1,94 @@
+"""Pace that climbs or sags through a long turn."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from pytest_prosody.audio.timings import Word
+from pytest_prosody.checks.faults.finding import Amount, Finding, Hit
+from pytest_prosody.extraction.rhythm import SHORTEST_PAUSE
+from pytest_prosody.extraction.turn import Turn
+from pytest_prosody.reference.distribution import Floats
+
+SHORTEST_SECONDS = 40.0
+_WINDOW_SECONDS = 60.0
+_SAMPLE_SECONDS = 2.0
+_FEWEST_SAMPLES = 10
+_ONSETS = (0.0, 0.25, 0.5, 0.65)
+_ALPHA = 0.01
+# A word takes about as long as its letters and this many more.
+_LETTERS_PER_WORD_EDGE = 2
+
+
+class _Trend(NamedTuple):
+    score: float
+    change: float
+    """Logarithm of the last pace over the first."""
+    start: float
+    end: float
+    degrees: int
+
+
+def pace_drift(turn: Turn, limit: float, amount: Amount) -> Finding:
+    from scipy.special import stdtrit
+
+    words = turn.transcript.words if turn.transcript else ()
+    if len(words) < 2 or words[-1].end - words[0].start < SHORTEST_SECONDS:
+        return Finding(None)
+    trends = sorted(_trends(*_paces(words)), reverse=True)
+    if not trends:
+        return Finding(None)
+    alpha = _ALPHA / len(_ONSETS) / max(1.0, amount.speech_seconds / _WINDOW_SECONDS) ** 1.5
+    hits: list[Hit] = []
+    for trend in trends:
+        percent = 100 * math.expm1(trend.change)
+        real = abs(percent) > limit and trend.score > stdtrit(trend.degrees, 1 - alpha / 2)
+        if real and not any(hit.start < trend.end and trend.start < hit.end for hit in hits):
+            verb = "speeds up" if percent > 0 else "slows"
+            hits.append(Hit(trend.start, trend.end, f"{verb} by {abs(percent):.0f}%"))
+    return Finding(abs(100 * math.expm1(trends[0].change)), sorted(hits))
+
+
+def _paces(words: Sequence[Word]) -> tuple[Floats, Floats]:
+    """Times, and log letters per second of articulation. Letters are steadier than words."""
+    times, paces = [], []
+    letters = seconds = 0.0
+    for word, following in pairwise(words):
+        # A word before a pause is drawn out, which says more of the text than of the pace.
+        if following.start - word.end < SHORTEST_PAUSE:
+            letters += len(word.text) + _LETTERS_PER_WORD_EDGE
+            seconds += following.start - word.start
+        if seconds >= _SAMPLE_SECONDS:
+            times.append(word.end - seconds / 2)
+            paces.append(math.log(letters / seconds))
+            letters = seconds = 0.0
+    return np.array(times), np.array(paces)
+
+
+def _trends(times: Floats, paces: Floats) -> Iterator[_Trend]:
+    """Ramps, each level until its onset, over windows from a minute to the whole turn."""
+    if len(times) < _FEWEST_SAMPLES:
+        return
+    whole = times[-1] - times[0]
+    lengths = [_WINDOW_SECONDS * 2**power for power in range(10)]
+    for length in [*(each for each in lengths if 1.25 * each < whole), whole]:
+        for first in np.linspace(
+            times[0], times[-1] - length, math.ceil(4 * (whole / length - 1)) + 1
+        ):
+            inside = slice(*np.searchsorted(times, [first - 1e-6, first + length + 1e-6]))
+            if len(times[inside]) >= _FEWEST_SAMPLES:
+                yield from (_ramp(times[inside], paces[inside], onset) for onset in _ONSETS)
+
+
+def _ramp(times: Floats, paces: Floats, onset: float) -> _Trend:
+    start, end = times[0] + onset * (times[-1] - times[0]), times[-1]
+    ramp = np.maximum(0, times - start) / (end - start)
+    ramp -= ramp.mean()
+    change = (ramp * paces).sum() / (ramp**2).sum()
+    degrees = len(times) - 2
+    variance = ((paces - paces.mean() - change * ramp) ** 2).sum() / degrees
+    error = math.sqrt(max(variance, 1e-12) / (ramp**2).sum())
+    return _Trend(float(abs(change) / error), float(change), float(start), float(end), degrees)

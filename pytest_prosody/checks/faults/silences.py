@@ -1,0 +1,77 @@
+"""No speech at all, dead air between speech, and an ending in mid-speech."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from pytest_prosody.checks.faults.finding import Amount, Finding, Hit
+from pytest_prosody.extraction.speech import loud_level
+from pytest_prosody.extraction.turn import FRAME_SECONDS, Turn
+
+# In dB, against the turn's loud speech.
+_DIGITAL_SILENCE = -75.0
+_SURELY_NOT_BACKGROUND = -10.0
+_ABOVE_BACKGROUND = 8.0
+_ENDING_FRAMES = 3
+_STILL_SPEAKING_SECONDS = 0.15
+_INTERRUPTION_SECONDS = 0.5
+
+
+def no_speech(turn: Turn, limit: float, amount: Amount) -> Finding:
+    seconds = sum(end - start for start, end in turn.segments or ())
+    message = f"has only {seconds:.1f} s of speech" if seconds else "has no speech"
+    return Finding(seconds, [] if seconds > limit else [Hit(0.0, turn.duration, message)])
+
+
+def dead_air(turn: Turn, limit: float, amount: Amount) -> Finding:
+    if not turn.segments:
+        return Finding(None)
+    first, last = turn.segments[0].start, turn.segments[-1].end
+    anyone = sorted([*turn.segments, *(turn.other_party or ())])
+    spoken_until = np.maximum.accumulate([end for _, end in anyone]).tolist()
+    gaps = [
+        (until, after.start)
+        for until, (_, after) in zip(spoken_until, pairwise(anyone), strict=False)
+        if first <= until < after.start <= last
+    ]
+    return Finding(
+        max((end - start for start, end in gaps), default=0.0),
+        [
+            Hit(start, end, f"is silent for {end - start:.1f} s")
+            for start, end in gaps
+            if end - start > limit
+        ],
+    )
+
+
+def cut_off_limit(amount: Amount) -> float:
+    return min(-15.0, -30.0 + 3.0 * math.log(amount.turns))
+
+
+def cut_off(turn: Turn, limit: float, amount: Amount) -> Finding:
+    """Speech runs to the end of most intact takes too, but there it has faded."""
+    if not turn.segments or turn.levels is None:
+        return Finding(None)
+    levels = turn.levels - loud_level(turn.levels)
+    # Zeros after a cut are padding, not a fade.
+    audible = np.flatnonzero(levels > _DIGITAL_SILENCE)
+    stop = int(audible[-1]) + 1
+    end = turn.duration - (len(levels) - stop) * FRAME_SECONDS
+    ending = float(10 * np.log10(np.mean(10 ** (levels[:stop][-_ENDING_FRAMES:] / 10))))
+    speech_end = turn.segments[-1].end
+    background = float(np.percentile(levels[audible], 2))
+    in_speech = end - speech_end <= _STILL_SPEAKING_SECONDS or ending > _SURELY_NOT_BACKGROUND
+    stands_out = ending > min(background + _ABOVE_BACKGROUND, _SURELY_NOT_BACKGROUND)
+    if turn.transcript and turn.transcript.missing_ending:
+        message = f"stops before the end of its text: {turn.transcript.missing_ending}"
+        hit = Hit(speech_end, turn.duration, message)
+    elif in_speech and stands_out and ending > limit:
+        message = f"ends in mid-speech, {-ending:.0f} dB under its loud level"
+        hit = Hit(end - _ENDING_FRAMES * FRAME_SECONDS, end, message)
+    else:
+        return Finding(ending)
+    interrupted = any(
+        start <= hit.start <= stop + _INTERRUPTION_SECONDS for start, stop in turn.other_party or ()
+    )
+    return Finding(ending, [] if interrupted else [hit])

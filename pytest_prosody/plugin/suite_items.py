@@ -1,0 +1,60 @@
+"""`*.prosody.yaml` files as collected tests."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from pytest_prosody.errors import ProsodyError
+from pytest_prosody.plugin.assertions import assert_check
+from pytest_prosody.suites.cases import checks_of
+from pytest_prosody.suites.loading import LocatedCase, load_suite
+
+
+class SuiteFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        try:
+            cases = load_suite(self.path)
+        except ProsodyError as error:
+            raise self.CollectError(str(error)) from None
+        for located in cases:
+            item = CaseItem.from_parent(self, name=located.case.name, callobj=_run_case)
+            item.located = located
+            for name, reason in located.case.marked.items():
+                marker = getattr(pytest.mark, name)
+                item.add_marker(marker(reason=reason) if reason else marker)
+            yield item
+
+
+class CaseItem(pytest.Function):
+    """A Function, so that fixtures work as they do for any test."""
+
+    located: LocatedCase
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.located.line - 1, self.name
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException]) -> Any:  # type: ignore[override]
+        if isinstance(excinfo.value, ProsodyError | _CaseFailedError):
+            return f"{excinfo.value}\n\n{self.path}:{self.located.line}"
+        return super().repr_failure(excinfo)
+
+
+class _CaseFailedError(AssertionError):
+    pass
+
+
+def _run_case(request: pytest.FixtureRequest) -> None:
+    __tracebackhide__ = True
+    item = request.node
+    failures = []
+    for kind, audio, options in checks_of(
+        item.located.case, item.path.parent, request.getfixturevalue
+    ):
+        try:
+            assert_check(kind, audio, options, None)
+        except AssertionError as failure:
+            failures.append(str(failure))
+    if failures:
+        raise _CaseFailedError("\n\n".join(failures))

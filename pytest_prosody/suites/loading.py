@@ -1,0 +1,181 @@
+"""Reading a suite, with the file and line of every mistake."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+from pydantic import ValidationError
+
+from pytest_prosody.errors import SettingsError, StoredDataError, unknown_name
+from pytest_prosody.files import require_version
+from pytest_prosody.reference.table import load_reference
+from pytest_prosody.suites.schema import Case, FixtureAudio, Suite
+
+MAX_BYTES = 5_000_000
+_MAX_NODES = 2_000_000
+_MISTAKES_SHOWN = 10
+_Path = Sequence[str | int]
+
+
+class LocatedCase(NamedTuple):
+    case: Case
+    """With the suite's defaults filled in."""
+    line: int
+
+
+def load_suite(path: Path) -> list[LocatedCase]:
+    root, content = _parse(path)
+    if isinstance(content, dict):
+        require_version(path, content.get("version", 1), 1)
+    try:
+        suite = Suite.model_validate(content)
+    except ValidationError as error:
+        mistakes = _schema_mistakes(root, error)
+    else:
+        cases, mistakes = _complete(suite, root, path.parent)
+        if not mistakes:
+            return cases
+    raise SettingsError(
+        "\n".join(f"{path}:{line}: {text}" for line, text in mistakes[:_MISTAKES_SHOWN])
+    )
+
+
+def _parse(path: Path) -> tuple[yaml.Node, Any]:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise SettingsError(f"{path} is over {MAX_BYTES // 10**6} MB. Split the suite.")
+        loader = yaml.SafeLoader(path.read_bytes())
+        if (root := loader.get_single_node()) is None:
+            raise SettingsError(f"{path}:1: The suite is empty. List its checks under `cases`.")
+        _inspect(root, {})
+        return root, loader.construct_document(root)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        context = f" ({error.context})" if error.context else ""
+        raise SettingsError(f"{path}:{line}: {error.problem}{context}") from None
+    except yaml.YAMLError as error:
+        raise SettingsError(f"{path}: {str(error).splitlines()[0]}. Save it as UTF-8.") from None
+    except (OSError, RecursionError, ValueError) as error:
+        raise SettingsError(f"{path} cannot be read: {error}") from None
+
+
+def _inspect(node: yaml.Node, sizes: dict[int, int]) -> int:
+    """Refuse repeated keys and runaway aliases, and keep as text what is always text."""
+    if id(node) not in sizes:
+        children = node.value if isinstance(node, yaml.SequenceNode) else []
+        if isinstance(node, yaml.MappingNode):
+            children = [child for pair in node.value for child in pair]
+            _inspect_keys(node)
+        sizes[id(node)] = 1 + sum(_inspect(child, sizes) for child in children)
+    if sizes[id(node)] > _MAX_NODES:
+        raise yaml.MarkedYAMLError(None, None, "Aliases make this too large.", node.start_mark)
+    return sizes[id(node)]
+
+
+def _inspect_keys(mapping: yaml.MappingNode) -> None:
+    pairs = [(key, value) for key, value in mapping.value if isinstance(key, yaml.ScalarNode)]
+    seen = set()
+    for key, value in pairs:
+        if key.value in seen:
+            problem = f"The key {key.value!r} is repeated. Keep one."
+            raise yaml.MarkedYAMLError(None, None, problem, key.start_mark)
+        seen.add(key.value)
+        # YAML would read `text: no` as false, `text: 12:30` as 750 and `name: 010` as 8.
+        if (
+            key.value in ("name", "text")
+            and isinstance(value, yaml.ScalarNode)
+            and not value.tag.endswith(":null")
+        ):
+            value.tag = "tag:yaml.org,2002:str"
+
+
+def _locate(node: yaml.Node, path: _Path) -> tuple[int, list[str | int]]:
+    """The line of the deepest part of `path` that is in the file, and the parts that are."""
+    line, found = node.start_mark.line, []
+    for part in path:
+        if isinstance(node, yaml.SequenceNode) and isinstance(part, int):
+            node = node.value[part]
+            line = node.start_mark.line
+        elif isinstance(node, yaml.MappingNode) and (
+            pairs := [each for each in node.value if each[0].value == part]
+        ):
+            key, node = pairs[-1]
+            line = key.start_mark.line
+        else:
+            continue
+        found.append(part)
+    return line + 1, found
+
+
+def _schema_mistakes(root: yaml.Node, error: ValidationError) -> list[tuple[int, str]]:
+    """One for each place. A value that fits none of a key's forms has an error for each form."""
+    mistakes: dict[tuple[str | int, ...], tuple[int, str]] = {}
+    for detail in error.errors():
+        line, found = _locate(root, detail["loc"])
+        key = next((part for part in reversed(found) if isinstance(part, str)), "the suite")
+        if detail["type"] == "extra_forbidden":
+            model = Suite if len(found) == 1 else FixtureAudio if "audio" in found else Case
+            known = [name for name in model.model_fields if name != key]
+            message = unknown_name("key", detail["loc"][-1], known)
+        elif detail["type"] == "missing":
+            message = f"`{detail['loc'][-1]}` is missing."
+        elif detail["type"] == "model_type":
+            message = f"{key}: Give a mapping of keys and values."
+        else:
+            message = f"{key}: {detail['msg'].removeprefix('Value error, ')}"
+        mistakes.setdefault(tuple(found), (line, message))
+    parents = {place[:length] for place in mistakes for length in range(len(place))}
+    return sorted(mistake for place, mistake in mistakes.items() if place not in parents)
+
+
+def _complete(
+    suite: Suite, root: yaml.Node, folder: Path
+) -> tuple[list[LocatedCase], list[tuple[int, str]]]:
+    defaults = suite.defaults
+    inherited = (
+        {key: getattr(defaults, key) for key in defaults.model_fields_set} if defaults else {}
+    )
+    cases: dict[str, LocatedCase] = {}
+    mistakes = []
+    for index, own in enumerate(suite.cases):
+        case = own.model_copy(
+            update={k: v for k, v in inherited.items() if k not in own.model_fields_set}
+        )
+        if mistake := _mistake(case, own, folder):
+            key, message = mistake
+            where: _Path = ["cases", index, key]
+            if key in inherited and key not in own.model_fields_set:
+                where = ["defaults", key]
+            mistakes.append((_locate(root, where)[0], message))
+        line = _locate(root, ["cases", index])[0]
+        if case.name in cases:
+            mistakes.append(
+                (line, f"The name {case.name!r} is also on line {cases[case.name].line}.")
+            )
+        cases[case.name] = LocatedCase(case, line)
+    return list(cases.values()), list(dict.fromkeys(mistakes))
+
+
+def _mistake(case: Case, own: Case, folder: Path) -> tuple[str, str] | None:
+    """A key that makes no sense among the others, and why."""
+    drift = case.golden or case.baseline
+    rules = [
+        (case.audio is None, "audio", "has no `audio`."),
+        (not (case.regime or case.bounds or drift or case.faults), "name", "checks nothing. Switch on `regime`, `faults` or `baseline`, or give `bounds` or `golden`."),
+        (case.golden and case.baseline, "golden", "has both `golden` and `baseline`. Keep one."),
+        (case.text is not None and case.transcripts, "text", "has both `text` and `transcripts`. Keep one."),
+        (own.tolerance and not drift, "tolerance", "has a `tolerance`, but no `golden` or `baseline`."),
+        (own.limits and not case.faults, "limits", "has `limits`, but no `faults`."),
+        (own.band and not case.regime, "band", "has a `band`, but `regime` is off."),
+    ]  # fmt: skip
+    for broken, key, message in rules:
+        if broken:
+            return key, f"The case {case.name!r} {message}"
+    try:
+        # With no table named here, the run's own may have other variables.
+        if case.reference:
+            load_reference(folder / case.reference).variables.resolve(case.stratum)
+    except (SettingsError, StoredDataError) as error:
+        return "stratum" if isinstance(error, SettingsError) else "reference", str(error)
+    return None

@@ -1,0 +1,112 @@
+"""What a suite may say. `python -m pytest_prosody.suites.schema` prints it as JSON Schema."""
+
+import json
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from pytest_prosody.checks import arguments
+from pytest_prosody.errors import SettingsError
+from pytest_prosody.metrics import select_metrics
+
+
+def _checked_by(parse: Callable[[Any], object]) -> AfterValidator:
+    """The same check, and so the same message, as for a call in Python."""
+
+    def validate(value: Any) -> Any:
+        try:
+            if not isinstance(value, bool):
+                parse(value)
+        except SettingsError as error:
+            raise ValueError(str(error)) from None
+        return value
+
+    return AfterValidator(validate)
+
+
+_Text = Annotated[str, Field(min_length=1)]
+_Files = _Text | Annotated[list[_Text], Field(min_length=1)]
+_MarkName = Annotated[str, Field(pattern=r"^[A-Za-z]\w*$")]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, use_attribute_docstrings=True)
+
+
+class FixtureAudio(_Strict):
+    fixture: _Text
+    """A pytest fixture that gives a callable, which may be async."""
+    args: dict[str, Any] = {}
+    """Keyword arguments for that callable."""
+
+
+class Defaults(_Strict):
+    audio: (
+        _Text | FixtureAudio | Annotated[list[_Text | FixtureAudio], Field(min_length=1)] | None
+    ) = None
+    """A path or glob relative to this file, a fixture, or a list of these."""
+    text: str | list[str] | None = None
+    """What the audio says: one text for every turn, or a list with one for each."""
+    transcripts: _Files | None = None
+    """Text files, paired with the audio files by stem."""
+    words: _Files | None = None
+    """Files of word times, paired with the audio files by stem."""
+    channel: Annotated[int, Field(ge=0)] | Literal["left", "right"] | None = None
+    """The party to measure in a call, counted from 0."""
+    sample_rate: int | None = None
+    encoding: Literal["pcm16", "float32", "mulaw", "alaw"] | None = None
+    """For headerless audio."""
+    num_channels: int | None = None
+    regime: bool = True
+    """Whether to check against human conversation."""
+    metrics: Annotated[str | list[str] | None, _checked_by(select_metrics)] = None
+    stratum: str | dict[str, str | float] | None = None
+    band: Annotated[list[float] | None, _checked_by(arguments.parse_band)] = None
+    """Two percentiles."""
+    bounds: Annotated[dict[str, list[float | None]] | None, _checked_by(arguments.parse_bounds)] = (
+        None
+    )
+    """Plain [low, high] values by metric. They apply even with `regime: false`."""
+    reference: _Text | None = None
+    golden: _Files | None = None
+    """Check for drift from these files."""
+    baseline: bool = False
+    """Check for drift from stored measurements."""
+    tolerance: Annotated[dict[str, float | str] | None, _checked_by(arguments.parse_tolerances)] = (
+        None
+    )
+    """By metric: a number in its unit, or a percent."""
+    faults: Annotated[bool | list[str], _checked_by(arguments.parse_kinds)] = False
+    """true, or the kinds to look for."""
+    limits: Annotated[dict[str, float] | None, _checked_by(arguments.parse_limits)] = None
+    marks: list[_MarkName | dict[_MarkName, str]] = []
+    """pytest marks: `slow`, or `xfail: the reason`."""
+
+
+class Case(Defaults):
+    name: Annotated[str, Field(pattern=r"^[^\x00-\x1f]+$")]
+
+    @property
+    def marked(self) -> dict[str, str | None]:
+        """Each mark's reason, by its name."""
+        marks = ({mark: None} if isinstance(mark, str) else mark for mark in self.marks)
+        return {name: reason for mark in marks for name, reason in mark.items()}
+
+
+class Suite(_Strict):
+    """A pytest-prosody suite."""
+
+    version: Literal[1] = 1
+    defaults: Defaults | None = None
+    """Each key applies to every case that does not set it."""
+    cases: Annotated[list[Case], Field(min_length=1)]
+
+
+def json_schema() -> str:
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return json.dumps(dialect | Suite.model_json_schema(), indent=1)
+
+
+if __name__ == "__main__":
+    print(json_schema())
