@@ -125,7 +125,7 @@ def single_take_rows(voice):
 
 
 def same_audio_rows():
-    clips = recordings("agent/*.flac")[::2] + recordings("read/*.flac")[::3]
+    clips = [path for path in recordings("[ar]*/*.flac") if measured(path).is_whole]
     for name, alter in [
         ("as MP3", lambda path: sox(path, "gain", 0, suffix=".mp3")),
         ("6 dB quieter", lambda path: sox(path, "gain", -6)),

@@ -1,6 +1,6 @@
 """How often injected faults are found, and how often sound clips get one.
 
-real_faults.csv lists the agent turns that are left out. It is model-labelled, from levels and
+real_faults.csv lists the recordings that are left out. It is model-labelled, from levels and
 speech segments, and nobody has listened to confirm it.
 """
 
@@ -42,7 +42,7 @@ def sound_clips():
             piper(f"{index}-0", text, voice) for index, text in enumerate(TEXTS) for voice in VOICES
         ],
         "Kokoro": recordings("tts/kokoro*"),
-        "read": recordings("read/*.flac"),
+        "read": [path for path in recordings("read/*.flac") if path.name not in faulty],
         "agent": [path for path in recordings("agent/*.flac") if path.name not in faulty],
     }
 

@@ -1,6 +1,7 @@
 """Measure the default noise of the drift check, and write it into the package.
 
-Two Piper voices each say ten texts six times. The drift benchmark uses ten other texts.
+Two Piper voices each say ten texts six times, singly and in threes.
+The drift benchmark uses ten other texts.
 """
 
 import json
@@ -21,20 +22,22 @@ TAKES = 6
 
 
 def noise(takes, metric, same_text):
-    """The SD of a normal noise with the same 95th percentile of differences between takes."""
+    """The SD of a normal noise with the same 99th percentile of differences between takes."""
     differences = [
         np.diff([statistics.to_scale(metric, take.values[metric]) for take in (first, second)])[0]
         / np.sqrt(sum(1 / statistics.weight(take, metric, same_text) for take in (first, second)))
         for (text, first), (other_text, second) in combinations(takes, 2)
         if (text == other_text) == same_text and first.amount(metric) and second.amount(metric)
     ]
-    return np.percentile(np.abs(differences), 95) / 1.96
+    return np.percentile(np.abs(differences), 99) / 2.576
 
 
 def takes_of(voice):
+    texts = {index: TEXTS[index] for index in range(10, 20)}
+    texts |= {f"long{index}": " ".join(TEXTS[index : index + 3]) for index in (10, 12, 14, 17)}
     return [
-        (index, take_of(measure(piper(f"{index}-{take}", text, voice)).turns[0], list(METRICS)))
-        for index, text in list(enumerate(TEXTS))[10:]
+        (name, take_of(measure(piper(f"{name}-{take}", text, voice)).turns[0], list(METRICS)))
+        for name, text in texts.items()
         for take in range(TAKES)
     ]
 

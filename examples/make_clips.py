@@ -6,6 +6,7 @@ import parselmouth
 import soundfile
 import soxr
 from parselmouth.praat import call
+
 from piper_voice import RATE, say
 
 CLIPS = Path(__file__).parent / "clips"

@@ -1,4 +1,5 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -9,9 +10,20 @@ from pytest_prosody.settings import Settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
-# pytester moves HOME, and its runs should still find the models.
-os.environ.setdefault("PROSODY_CACHE_DIR", str(Settings().cache_dir))
-os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache():
+    """The user's models, and no measurement from an earlier run of older code."""
+    models = Settings().cache_dir / "models"
+    models.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        Path(folder, "models").symlink_to(models)
+        patch.setenv("PROSODY_CACHE_DIR", folder)
+        # pytester moves HOME, and its runs should still find the downloads.
+        patch.setenv("HF_HOME", os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface")))
+        patch.setenv("ORT_DISABLE_TELEMETRY", "1")
+        patch.delenv("PYTEST_XDIST_WORKER_COUNT", raising=False)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +35,9 @@ def data():
     return Path(folder).resolve()
 
 
-@pytest.fixture(scope="session")
-def clips():
-    """The committed clips of synthesised speech."""
-    return Path(__file__).parents[1] / "examples" / "clips"
+@pytest.fixture
+def project(pytester):
+    """A user's project, with the committed clips in clips/."""
+    (pytester.path / "clips").symlink_to(Path(__file__).parents[1] / "examples" / "clips")
+    pytester.makeini("[pytest]\nnorecursedirs = clips")
+    return pytester

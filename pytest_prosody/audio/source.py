@@ -103,14 +103,9 @@ class Audio:
         if hasattr(source, "read") and not inspect.iscoroutinefunction(source.read):
             return _read_file_object(source)
         if not hasattr(source, "__array__"):
-            hint = (
-                "Await it first."
-                if inspect.isawaitable(source)
-                else (
-                    "Give a path, bytes, a file object, an array or a tensor, and join a stream with "
-                    "Audio.from_chunks()."
-                )
-            )
+            hint = "Give a path, bytes, a file, an array or a tensor, or use Audio.from_chunks()."
+            if inspect.isawaitable(source):
+                hint = "Await it first."
             raise AudioError(f"A {type(source).__name__} is not audio. {hint}")
         if self.encoding is not None:
             raise AudioError("`encoding` is for bytes. Leave it out, or pass array.tobytes().")

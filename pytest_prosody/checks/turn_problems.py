@@ -45,7 +45,7 @@ def wrong_voices(turns: Sequence[Turn], band: tuple[float | None, float | None])
     return problems + [
         Problem(
             turn=name,
-            message=f"is at {hz:.0f} Hz, {apart:.0f} semitones from the other turns' {usual:.0f} Hz",
+            message=f"is at {hz:.0f} Hz, {apart:.0f} semitones from the others' {usual:.0f} Hz",
         )
         for name, hz in plausible
         if (apart := abs(semitones(hz, usual))) > _SEMITONES_FROM_THE_REST

@@ -43,7 +43,8 @@ class Calibration:
 def folds_of(speakers: "pd.Series[str]") -> NDArray[np.intp]:
     """Whole speakers, dealt evenly in an order that depends only on their names."""
     order = sorted(set(speakers), key=lambda name: hashlib.sha256(name.encode()).digest())
-    return speakers.map({name: rank % FOLDS for rank, name in enumerate(order)}).to_numpy(np.intp)
+    folds = {name: rank % FOLDS for rank, name in enumerate(order)}
+    return np.array(speakers.map(folds), np.intp)
 
 
 def calibrate(rows: pd.DataFrame, min_speakers: int = MIN_SPEAKERS) -> list[Calibration]:
@@ -67,7 +68,7 @@ def calibrate(rows: pd.DataFrame, min_speakers: int = MIN_SPEAKERS) -> list[Cali
             found.append(Calibration(metric, name, len(matched), count, *rates))
     if not found:
         raise StoredDataError(
-            f"Calibration needs {min_speakers} measured speakers. Add some, or lower --min-speakers."
+            f"Calibration needs {min_speakers} speakers. Add some, or lower --min-speakers."
         )
     return found
 

@@ -86,7 +86,7 @@ def _spearman(rows: pd.DataFrame, levels: pd.DataFrame, metric: str, state: str)
 
 
 def _cliff(groups: dict[str, np.ndarray], metric: str, variable: str) -> Effect:
-    # In reverse, which gives the paper's signs: male against female, naturalistic against improvised.
+    # In reverse, which gives the paper's signs, such as male against female.
     (second_name, second), (first_name, first) = groups.items()
     u, p_value = map(float, stats.mannwhitneyu(first, second))
     delta, count = 2 * u / (len(first) * len(second)) - 1, len(first) + len(second)

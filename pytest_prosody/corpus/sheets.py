@@ -53,7 +53,8 @@ def read_sheet(path: Path) -> Sheet:
                     cells[column] = cell
             if "" in cells:
                 raise ValueError(
-                    f"line {line} has {cells['']!r} in a column with no name. The first row must name them"
+                    f"line {line} has {cells['']!r} in a column with no name. "
+                    "The first row must name the columns"
                 )
             if cells:
                 rows.append((line, cells))

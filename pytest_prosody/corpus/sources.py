@@ -33,10 +33,15 @@ def seamless_channels(folder: Path) -> list[Channel]:
             audio=audio if (audio := base.with_suffix(".wav")).exists() else None,
             words=base.with_suffix(".json"),
             own_times=True,
-            labels={"subset": part for part in base.parts if part in _SEAMLESS_SUBSETS},
+            labels=_subset(base),
         )
         for base in sorted(recordings)
     ]
+
+
+def _subset(path: Path) -> dict[str, str | float]:
+    subsets = [part for part in path.parts if part in _SEAMLESS_SUBSETS]
+    return {"subset": subsets[-1]} if subsets else {}
 
 
 def manifest_channels(sheet: Sheet) -> list[Channel]:
@@ -50,7 +55,8 @@ def manifest_channels(sheet: Sheet) -> list[Channel]:
         raise StoredDataError(
             f"{sheet.path}: the rows use the column name {clashing[0]!r}. Rename it."
         )
-    channels, lines = [], {}
+    channels = []
+    lines: dict[str, int] = {}
     for line, cells in sheet.rows:
         try:
             channel = _channel(cells, sheet.path.absolute().parent, line)
@@ -58,7 +64,8 @@ def manifest_channels(sheet: Sheet) -> list[Channel]:
             raise StoredDataError(f"{sheet.path}:{line}: {error}") from None
         if lines.setdefault(channel.name, line) != line:
             raise StoredDataError(
-                f"{sheet.path}:{line}: {channel.name} is also on line {lines[channel.name]}. Keep one."
+                f"{sheet.path}:{line}: {channel.name} is also on line {lines[channel.name]}. "
+                "Keep one."
             )
         channels.append(channel)
     if not channels:

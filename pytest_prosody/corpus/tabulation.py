@@ -93,14 +93,14 @@ def _strata(
     levels: pd.DataFrame, speakers: np.ndarray, least: int
 ) -> Iterator[tuple[Stratum, np.ndarray]]:
     """Every stratum and cross with enough speakers, each with its rows' positions."""
-    coded = {name: pd.factorize(levels[name], sort=True) for name in levels}
+    coded = {str(name): pd.factorize(levels[name], sort=True) for name in levels}
     queue: list[tuple[Stratum, np.ndarray, list[str]]] = [({}, np.arange(len(levels)), list(coded))]
     for stratum, members, later in queue:
         yield stratum, members
         for position, name in enumerate(later):
             codes, names = coded[name]
             counts = np.bincount(codes[members] + 1)[1:]
-            for code in np.flatnonzero(counts >= least):
+            for code in np.flatnonzero(counts >= least).tolist():
                 part = members[codes[members] == code]
                 if len(np.unique(speakers[part])) >= least:
                     queue.append(({**stratum, name: names[code]}, part, later[position + 1 :]))
@@ -116,11 +116,9 @@ def _instrument(rows: pd.DataFrame) -> Instrument:
     timers = set(timed.fillna("word times of unknown origin"))
     if len(timers) > 1 and GIVEN_OTHER_TIMES not in timers:
         timers.discard(GIVEN_CTC_TIMES)
-    if (
-        (len(timers) > 1
-        and timers != {GIVEN_CTC_TIMES, GIVEN_OTHER_TIMES})
-        or rows["protocol_version"].nunique() > 1
-    ):
+    if (len(timers) > 1 and timers != {GIVEN_CTC_TIMES, GIVEN_OTHER_TIMES}) or rows[
+        "protocol_version"
+    ].nunique() > 1:
         raise StoredDataError(
             f"The rows were measured in ways that do not mix: {'; '.join(sorted(timers))}. "
             "Give audio for every row, or build a table from each kind."

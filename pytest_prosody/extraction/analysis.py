@@ -15,7 +15,7 @@ from pytest_prosody.extraction.cache import cached
 from pytest_prosody.extraction.ctc import store
 from pytest_prosody.extraction.ctc.emissions import listen
 from pytest_prosody.extraction.pitch import track_pitch
-from pytest_prosody.extraction.speech import find_speech, frame_levels
+from pytest_prosody.extraction.speech import find_sounds, frame_levels, speech_segments
 from pytest_prosody.extraction.turn import PitchTrack, Transcript, Turn
 from pytest_prosody.metrics import METRICS
 from pytest_prosody.settings import Settings
@@ -64,11 +64,15 @@ def analyse_turn(audio: Audio, name: str, stages: Stages, settings: Settings) ->
         pitch = _pitch(clip, settings) if "pitch" in stages else None
         segments = transcript = other_party = None
         if "segments" in stages or "words" in stages:
-            segments = (audio.timings and audio.timings.segments) or _segments(clip, settings)
-        if "words" in stages:
-            transcript = _transcript(audio, clip, segments or (), settings)
+            given = audio.timings and audio.timings.segments
+            sounds = given or _sounds(clip, settings)
+            segments = given or speech_segments(sounds, clip.duration)
+            if "words" in stages:
+                transcript = (
+                    _transcript(audio, clip, sounds, settings) if segments else Transcript(())
+                )
         if "other_party" in stages and (other := clip.other_party):
-            other_party = _segments(other, settings)
+            other_party = speech_segments(_sounds(other, settings), other.duration)
         return Turn(
             name=name,
             duration=clip.duration,
@@ -91,24 +95,21 @@ def _pitch(clip: Clip, settings: Settings) -> PitchTrack:
     return PitchTrack(np.array(f0, np.float64), start)
 
 
-def _segments(clip: Clip, settings: Settings) -> tuple[Span, ...]:
-    spans = cached(settings, ["segments", clip.digest], lambda: find_speech(clip.samples))
-    return tuple(Span(*span) for span in spans)
+def _sounds(clip: Clip, settings: Settings) -> list[Span]:
+    spans = cached(settings, ["sounds", clip.digest], lambda: find_sounds(clip.samples))
+    return [Span(*span) for span in spans]
 
 
-def _transcript(
-    audio: Audio, clip: Clip, segments: Sequence[Span], settings: Settings
-) -> Transcript:
-    if not segments:
-        return Transcript(())
+def _transcript(audio: Audio, clip: Clip, sounds: Sequence[Span], settings: Settings) -> Transcript:
+    """Even sounds too short to be a segment are decoded, since they may be words."""
     text = audio.text
     if audio.timings is not None:
         if audio.timings.ctc_style:
-            return Transcript(audio.timings.words, _misfit(audio.timings, segments, clip.duration))
+            return Transcript(audio.timings.words, _misfit(audio.timings, sounds, clip.duration))
         text = audio.timings.text if text is None else text
 
     def compute() -> Any:
-        emissions = listen(clip.samples, segments, settings)
+        emissions = listen(clip.samples, sounds, settings)
         if text is None:
             return [word for word, _, _ in emissions.heard()], None, None
         from pytest_prosody.extraction.ctc.alignment import align
@@ -116,9 +117,7 @@ def _transcript(
         return astuple(align(text, emissions))
 
     model = [store.model_identity(settings), store.EXPORT_VERSION, settings.device]
-    words, mismatch, ending = cached(
-        settings, ["words", clip.digest, segments, text, model], compute
-    )
+    words, mismatch, ending = cached(settings, ["words", clip.digest, sounds, text, model], compute)
     return Transcript(tuple(Word(*word) for word in words), mismatch, ending)
 
 

@@ -61,7 +61,7 @@ def measure(
 
 
 def summarise(turns: Sequence[Turn], metrics: Sequence[str], protocol: str) -> Measurement:
-    """`protocol` is one of the settings' two, or "bridged", whose rhythm has no cliffs."""
+    """`protocol` is one of the settings' two, or "bridged", which has no cliffs."""
     tracks = [turn.pitch for turn in turns if turn.pitch is not None]
     voiced = np.concatenate([np.zeros(0), *(track.voiced for track in tracks)])
     stretches, note = _choose_stretches(turns, protocol)
@@ -115,7 +115,7 @@ def _choose_stretches(
 def _why_no_pitch(voiced_frames: int, frames: int, protocol: str) -> str | None:
     if not voiced_frames:
         return "There is no voiced speech. Check that the system spoke, and the channel."
-    if voiced_frames < pitch.MIN_VOICED_RATIO * frames:
+    if voiced_frames < pitch.MIN_VOICED_RATIO * frames and protocol != "bridged":
         return (
             f"Only {voiced_frames / frames:.1%} of the audio is voiced, and the protocol needs "
             f"{pitch.MIN_VOICED_RATIO:.0%}. Trim the silence, or check the channel."

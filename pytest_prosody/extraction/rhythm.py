@@ -64,10 +64,14 @@ def find_stretches(segments: Iterable[Span] | None, words: Sequence[Word]) -> li
 def bridge_stretches(segments: Iterable[Span], words: Sequence[Word]) -> list[Stretch]:
     """A whole turn as one stretch, in which a longer silence counts as the longest allowed.
 
-    The protocol's stretches jump when a length crosses 12.1 s or a silence crosses 1.0 s. This
-    does not, and it agrees with them wherever a turn is a single stretch.
+    The protocol's stretches jump when a length crosses 12.1 s, a silence 1.0 s, or a breath or a
+    short word 250 ms. This does not, and it agrees with them on a turn of plain running speech.
     """
-    spans = merge_segments(segments)
+    starts, ends = [word.start for word in words], sorted(word.end for word in words)
+    spoken = [
+        each for each in segments if bisect_right(ends, each.start) < bisect_right(starts, each.end)
+    ]
+    spans = merge_segments([*spoken, *(Span(word.start, word.end) for word in words)])
     if not spans:
         return []
     gaps = [(before.end, after.start) for before, after in pairwise(spans)]

@@ -32,7 +32,7 @@ def frame_levels(samples: Samples) -> NDArray[np.float64]:
     frames = samples[len(samples) % size :].reshape(-1, size)
     parts = np.array_split(frames, len(frames) // 10_000 + 1)
     power = np.concatenate([part.var(axis=1, dtype=np.float64) for part in parts])
-    return 10 * np.log10(np.maximum(power, 1e-60))
+    return np.asarray(10 * np.log10(np.maximum(power, 1e-60)))
 
 
 def loud_level(levels: NDArray[np.float64]) -> float:
@@ -40,17 +40,30 @@ def loud_level(levels: NDArray[np.float64]) -> float:
     return float(np.sort(levels)[-min(_LOUD_FRAMES, len(levels) // 4 + 1)])
 
 
-def find_speech(samples: Samples) -> tuple[Span, ...]:
-    """Speech segments at any level: Silero loses quiet speech, so it hears all at one level."""
+def find_sounds(samples: Samples) -> tuple[Span, ...]:
+    """All that may be speech, however short and at any level.
+
+    Silero loses quiet speech, so it hears everything at one level.
+    """
     if len(samples) <= _SHORTEST_SPEECH:
         return ()
     gain = min(10 ** ((_LOUD_DB - loud_level(frame_levels(samples))) / 20), 1e20)
-    return segments_at_gain(samples, gain)
+    return sounds_at_gain(samples, gain)
 
 
-def segments_at_gain(samples: Samples, gain: float) -> tuple[Span, ...]:
-    """What silero_vad.get_speech_timestamps gives for `samples * gain`."""
-    return _segments(_probabilities(samples, gain), len(samples))
+def sounds_at_gain(samples: Samples, gain: float) -> tuple[Span, ...]:
+    spans = _above_threshold(_probabilities(samples, gain), len(samples))
+    return tuple(Span(first / MODEL_RATE, last / MODEL_RATE) for first, last in spans)
+
+
+def speech_segments(sounds: Iterable[Span], duration: float) -> tuple[Span, ...]:
+    """Those long enough, padded: what silero_vad.get_speech_timestamps gives."""
+    pad = _PAD / MODEL_RATE
+    return tuple(
+        Span(max(0.0, round(start - pad, 6)), min(duration, round(end + pad, 6)))
+        for start, end in sounds
+        if (end - start) * MODEL_RATE > _SHORTEST_SPEECH + 0.5
+    )
 
 
 @cache
@@ -75,8 +88,7 @@ def _probabilities(samples: Samples, gain: float) -> Iterable[float]:
         yield from probabilities.ravel().tolist()
 
 
-def _segments(probabilities: Iterable[float], length: int) -> tuple[Span, ...]:
-    found: list[tuple[int, int]] = []
+def _above_threshold(probabilities: Iterable[float], length: int) -> Iterable[tuple[int, int]]:
     start = quiet_since = None
     for index, probability in enumerate(probabilities):
         now = index * _WINDOW
@@ -85,12 +97,7 @@ def _segments(probabilities: Iterable[float], length: int) -> tuple[Span, ...]:
         elif probability < _RELEASE and start is not None:
             quiet_since = quiet_since or now
             if now - quiet_since >= _SHORTEST_SILENCE:
-                found.append((start, quiet_since))
+                yield start, quiet_since
                 start = quiet_since = None
     if start is not None:
-        found.append((start, length))
-    return tuple(
-        Span(max(0, first - _PAD) / MODEL_RATE, min(length, last + _PAD) / MODEL_RATE)
-        for first, last in found
-        if last - first > _SHORTEST_SPEECH
-    )
+        yield start, length

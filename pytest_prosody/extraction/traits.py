@@ -10,7 +10,7 @@ from pytest_prosody.audio.source import Audio
 from pytest_prosody.errors import ModelError
 from pytest_prosody.extraction.cache import cached
 from pytest_prosody.extraction.hub import fetch_files
-from pytest_prosody.extraction.speech import segments_at_gain
+from pytest_prosody.extraction.speech import sounds_at_gain, speech_segments
 from pytest_prosody.settings import Settings
 
 MODELS = {
@@ -99,5 +99,5 @@ def _speech(turns: Sequence[Audio]) -> Iterator[Samples]:
         # The paper's strata were drawn with the whole signal at unit RMS before Silero.
         power = np.einsum("i,i", samples, samples, dtype=np.float64) / max(1, len(samples))
         gain = float(1 / np.sqrt(power + 1e-8))
-        for start, end in segments_at_gain(samples, gain):
+        for start, end in speech_segments(sounds_at_gain(samples, gain), clip.duration):
             yield samples[round(start * MODEL_RATE) : round(end * MODEL_RATE)] * np.float32(gain)

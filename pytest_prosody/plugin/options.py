@@ -21,7 +21,7 @@ def add_options(parser: pytest.Parser) -> None:
     for option in _OPTIONS:
         key = f"prosody_{option.name}"
         group.addoption(f"--prosody-{option.flag}", dest=key, **option.argparse_keywords)
-        parser.addini(key, option.help, type="string" if option.metavar else "bool", default=None)
+        parser.addini(key, option.help, None if option.metavar else "bool", default=None)
 
 
 def given_options(config: pytest.Config) -> dict[str, Any]:

@@ -74,12 +74,13 @@ class Distribution:
     def scores_of(self, values: ArrayLike) -> Floats:
         scores, quantiles = self._curve
         # From both sides, so that a value that many share takes the middle of their ranks.
+        values = np.asarray(values, float)
         upward = np.interp(values, quantiles, scores)
-        downward = np.interp(np.negative(values), -quantiles[::-1], scores[::-1])
+        downward = np.interp(-values, -quantiles[::-1], scores[::-1])
         return np.asarray((upward + downward) / 2)
 
     def values_at_scores(self, scores: ArrayLike) -> Floats:
-        return np.asarray(np.maximum(0.0, np.interp(scores, *self._curve)))
+        return np.asarray(np.maximum(0.0, np.interp(np.asarray(scores, float), *self._curve)))
 
     @cached_property
     def _curve(self) -> tuple[Floats, Floats]:

@@ -58,7 +58,9 @@ class Timeline:
             100,
             300,
         ]
-        self._low, self._high = min(pitches) / 1.15, max(pitches) * 1.15
+        # At least an octave, so that a flat voice looks flat.
+        room = max(1.1, math.sqrt(2 * min(pitches) / max(pitches)))
+        self._low, self._high = min(pitches) / room, max(pitches) * room
         self.width = self.x(excerpt["end"]) + 20
         self.seconds = range(math.ceil(excerpt["start"]), math.floor(excerpt["end"]) + 1)
         self.pitch_ticks = [hz for hz in _PITCH_TICKS if self._low <= hz <= self._high]

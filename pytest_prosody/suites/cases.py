@@ -93,8 +93,8 @@ def _golden(case: Case, sources: list[Any], folder: Path) -> list[Audio]:
     stems, golden_stems = ({path.stem for path in side} for side in (paths, golden))
     if len(stems) > 1 and stems < golden_stems:
         raise SettingsError(
-            f"There is golden audio for {', '.join(sorted(golden_stems - stems)[:5])}, but no audio "
-            "with that stem. Check that the system wrote it, or narrow `golden`."
+            f"There is golden audio for {', '.join(sorted(golden_stems - stems)[:5])}, but no "
+            "audio with that stem. Check that the system wrote it, or narrow `golden`."
         )
     return [
         Audio(path, channel=case.channel, **(_format(case) if path.suffix in suffixes else {}))

@@ -160,15 +160,16 @@ def _complete(
 def _mistake(case: Case, own: Case, folder: Path) -> tuple[str, str] | None:
     """A key that makes no sense among the others, and why."""
     drift = case.golden or case.baseline
+    checks = case.regime or case.bounds or drift or case.faults
     rules = [
         (case.audio is None, "audio", "has no `audio`."),
-        (not (case.regime or case.bounds or drift or case.faults), "name", "checks nothing. Switch on `regime`, `faults` or `baseline`, or give `bounds` or `golden`."),
+        (not checks, "name", "checks nothing. Set regime, bounds, golden, baseline or faults."),
         (case.golden and case.baseline, "golden", "has both `golden` and `baseline`. Keep one."),
-        (case.text is not None and case.transcripts, "text", "has both `text` and `transcripts`. Keep one."),
-        (own.tolerance and not drift, "tolerance", "has a `tolerance`, but no `golden` or `baseline`."),
+        (case.text and case.transcripts, "text", "has both `text` and `transcripts`. Keep one."),
+        (own.tolerance and not drift, "tolerance", "has a `tolerance`, but checks no drift."),
         (own.limits and not case.faults, "limits", "has `limits`, but no `faults`."),
         (own.band and not case.regime, "band", "has a `band`, but `regime` is off."),
-    ]  # fmt: skip
+    ]
     for broken, key, message in rules:
         if broken:
             return key, f"The case {case.name!r} {message}"

@@ -161,7 +161,8 @@ class DriftCheck:
         )
 
     def _placed(self, name: str, result: DriftResult) -> DriftResult:
-        if result.value is None or result.golden is None or self.humans.obstacle(name):
+        unplaced = result.status == "not_applicable" or self.humans.obstacle(name)
+        if result.value is None or result.golden is None or unplaced:
             return result
         seconds = sum(take.seconds(name) for take in self.new.takes)
         distribution = self.humans.distribution(name, seconds)
@@ -205,16 +206,10 @@ class DriftCheck:
         counts = f"{len(self.new.takes)} against {len(golden.takes)} golden"
         how = "paired by text" if pairing.same_text else "not known to say the same words"
         notes = [f"Takes: {counts}, {how}."]
-        blunt = [
-            f"{name} (needs {METRICS[name].format(result.band[1] - result.golden)})"
-            for name, result in results.items()
-            if result.band and result.golden is not None and result.tolerance is not None
-            and (result.band[1] or 0) > result.golden + 1.001 * result.tolerance and not result.fails
-        ]  # fmt: skip
-        if blunt:
+        if blunt := [name for name, result in results.items() if _is_blunt(result)]:
             notes.append(
-                f"There is too little audio to detect the least change that matters in "
-                f"{', '.join(blunt)}. More takes, of the same texts, sharpen the check."
+                "There is too little audio to detect the least change that matters in "
+                f"{', '.join(blunt)}. More takes, of the same texts, narrow the intervals."
             )
         if short := [take.name for take in self.new.takes if None in take.values.values()]:
             notes.append(f"Not measured in full, and left out where not: {', '.join(short[:10])}.")
@@ -222,6 +217,12 @@ class DriftCheck:
             if caveat := turn.pitch and unreliability(turn.pitch.voiced):
                 notes.append(f"{turn.name}: {caveat}")
         return notes
+
+
+def _is_blunt(result: DriftResult) -> bool:
+    if result.fails or result.band is None or result.tolerance is None:
+        return False
+    return (result.band[1] or 0) > (result.golden or 0) + 1.001 * result.tolerance
 
 
 def _without_pauses(takes: Sequence[Take], golden: Sequence[Take]) -> DriftResult:

@@ -10,6 +10,7 @@ from pytest_prosody.metrics import METRICS
 
 _SAME_TEXT_SCORE = 80
 _TEXT_KEPT = 2000
+_WORTH_OF_UNRELIABLE_PITCH = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,11 +21,14 @@ class Take:
     voiced_seconds: float
     speech_seconds: float
     pauses: int
+    pitch_unreliable: bool
     text: str | None
     heard: str | None
 
     def amount(self, metric: str) -> float:
         """How much evidence the metric rests on. Noise falls with its square root."""
+        if self.pitch_unreliable and METRICS[metric].group == "pitch":
+            return self.voiced_seconds * _WORTH_OF_UNRELIABLE_PITCH
         return self.pauses if metric == "mean_pause_duration" else self.seconds(metric)
 
     def seconds(self, metric: str) -> float:
@@ -40,6 +44,7 @@ def take_of(turn: Turn, metrics: Sequence[str]) -> Take:
         voiced_seconds=round(measured.voiced_seconds, 2),
         speech_seconds=round(measured.speech_seconds, 2),
         pauses=measured.pause_count,
+        pitch_unreliable=bool(measured.caveats),
         text=turn.text and turn.text[:_TEXT_KEPT],
         heard=heard[:_TEXT_KEPT] if heard else None,
     )

@@ -1,8 +1,8 @@
 """Pace that climbs or sags through a long turn."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +15,12 @@ from pytest_prosody.reference.distribution import Floats
 
 SHORTEST_SECONDS = 40.0
 _WINDOW_SECONDS = 60.0
-_SAMPLE_SECONDS = 2.0
+# Neighbouring words share their pace, so they are not separate evidence.
+_WORDS_PER_SAMPLE = 4
 _FEWEST_SAMPLES = 10
 _ONSETS = (0.0, 0.25, 0.5, 0.65)
-_ALPHA = 0.01
-# A word takes about as long as its letters and this many more.
-_LETTERS_PER_WORD_EDGE = 2
+_ALPHA = 0.02
+_VOWELS = re.compile("[aeiouy]+", re.IGNORECASE)
 
 
 class _Trend(NamedTuple):
@@ -53,19 +53,19 @@ def pace_drift(turn: Turn, limit: float, amount: Amount) -> Finding:
 
 
 def _paces(words: Sequence[Word]) -> tuple[Floats, Floats]:
-    """Times, and log letters per second of articulation. Letters are steadier than words."""
-    times, paces = [], []
-    letters = seconds = 0.0
-    for word, following in pairwise(words):
-        # A word before a pause is drawn out, which says more of the text than of the pace.
-        if following.start - word.end < SHORTEST_PAUSE:
-            letters += len(word.text) + _LETTERS_PER_WORD_EDGE
-            seconds += following.start - word.start
-        if seconds >= _SAMPLE_SECONDS:
-            times.append(word.end - seconds / 2)
-            paces.append(math.log(letters / seconds))
-            letters = seconds = 0.0
-    return np.array(times), np.array(paces)
+    """Times, and how much faster than its spelling predicts each few words are said, in logs."""
+    starts, ends = np.array([(word.start, word.end) for word in words]).T
+    gaps = np.append(starts[1:] - ends[:-1], np.inf)
+    lengths = np.log(ends - starts + np.clip(gaps, 0.02, SHORTEST_PAUSE / 2))
+    spelling = np.log1p([(len(word.text), len(_VOWELS.findall(word.text))) for word in words])
+    # A word before a pause is drawn out, which says more of the text than of the pace.
+    predictors = np.column_stack([np.ones(len(words)), spelling, gaps >= SHORTEST_PAUSE])
+    paces = predictors @ np.linalg.lstsq(predictors, lengths)[0] - lengths
+    count = len(words) - len(words) % _WORDS_PER_SAMPLE
+    times, paces = (
+        each[:count].reshape(-1, _WORDS_PER_SAMPLE).mean(axis=1) for each in (starts, paces)
+    )
+    return times, paces
 
 
 def _trends(times: Floats, paces: Floats) -> Iterator[_Trend]:

@@ -10,20 +10,24 @@ from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.reference.distribution import Floats
 
 # Voiced frames on each side, and how much larger than the limit a step must be on so few.
-_WINDOWS = {150: 1.9, 290: 1.0, 600: 0.85}
+_WINDOWS = {150: 1.9, 270: 1.0, 600: 0.85}
 _STEPS_PER_WINDOW = 10
 _MOST_OVERLAP = 0.15
 
 
 def pitch_step_limit(amount: Amount) -> float:
-    return 5.0 + 0.5 * math.log(max(1.0, amount.voiced_seconds / 15))
+    return 4.6 + 0.65 * math.log(max(1.0, amount.voiced_seconds / 8))
 
 
 def pitch_step(turn: Turn, limit: float, amount: Amount) -> Finding:
-    if turn.pitch is None or len(turn.pitch.voiced) < 2 * min(_WINDOWS):
+    if turn.pitch is None:
         return Finding(None)
-    pitches = 12 * np.log2(turn.pitch.voiced)
-    times = turn.pitch.times[turn.pitch.f0 > 0]
+    # Praat finds a pitch in hum and noise too.
+    in_speech = np.searchsorted(np.ravel(turn.segments or []), turn.pitch.times) % 2 == 1
+    used = in_speech & (turn.pitch.f0 > 0)
+    pitches, times = 12 * np.log2(turn.pitch.f0[used]), turn.pitch.times[used]
+    if len(pitches) < 2 * min(_WINDOWS):
+        return Finding(None)
     steps = sorted((each for size in _WINDOWS for each in _steps(pitches, size)), reverse=True)
     hits = []
     taken = np.zeros(len(pitches), bool)

@@ -13,7 +13,8 @@ from pytest_prosody.extraction.turn import FRAME_SECONDS, Turn
 _DIGITAL_SILENCE = -75.0
 _SURELY_NOT_BACKGROUND = -10.0
 _ABOVE_BACKGROUND = 8.0
-_ENDING_FRAMES = 3
+_QUIETEST_VOWEL = -19.0
+_ENDING_FRAMES, _SYLLABLE_FRAMES = 3, 18
 _STILL_SPEAKING_SECONDS = 0.15
 _INTERRUPTION_SECONDS = 0.5
 
@@ -61,7 +62,11 @@ def cut_off(turn: Turn, limit: float, amount: Amount) -> Finding:
     ending = float(10 * np.log10(np.mean(10 ** (levels[:stop][-_ENDING_FRAMES:] / 10))))
     speech_end = turn.segments[-1].end
     background = float(np.percentile(levels[audible], 2))
-    in_speech = end - speech_end <= _STILL_SPEAKING_SECONDS or ending > _SURELY_NOT_BACKGROUND
+    # A breath after the last word can be as loud as a consonant, but no vowel is close before it.
+    after_vowel = levels[:stop][-_SYLLABLE_FRAMES:].max() > _QUIETEST_VOWEL
+    in_speech = (
+        end - speech_end <= _STILL_SPEAKING_SECONDS and after_vowel
+    ) or ending > _SURELY_NOT_BACKGROUND
     stands_out = ending > min(background + _ABOVE_BACKGROUND, _SURELY_NOT_BACKGROUND)
     if turn.transcript and turn.transcript.missing_ending:
         message = f"stops before the end of its text: {turn.transcript.missing_ending}"

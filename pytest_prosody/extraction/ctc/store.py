@@ -145,7 +145,13 @@ def _export(source: Path, folder: Path) -> None:
         shutil.rmtree(abandoned, ignore_errors=True)
     # A name of its own, since the export of a killed run may still be writing.
     partial = Path(mkdtemp(prefix=f"{folder.name}.partial", dir=folder.parent))
-    command = [sys.executable, "-m", "pytest_prosody.extraction.ctc.export", source, partial]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest_prosody.extraction.ctc.export",
+        str(source),
+        str(partial),
+    ]
     result = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if result.returncode:
         reason = (result.stderr.strip().splitlines() or ["it was killed"])[-1]

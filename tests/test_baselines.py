@@ -1,0 +1,119 @@
+import json
+import shutil
+
+import pytest
+
+from pytest_prosody.cli.main import main
+
+SUITE = """
+import os
+import numpy as np
+import pytest
+
+@pytest.mark.parametrize("case", ["a/b", "A/B", "../..", "é " * 150])
+def test_named(prosody, case):
+    prosody.assert_no_drift("clips/greeting.flac", metrics="pitch")
+
+def test_voice(prosody):
+    voice = os.environ.get("VOICE", "reply")
+    prosody.assert_no_drift(f"clips/{voice}.flac" if voice else (np.zeros(32000), 16000))
+"""
+
+
+@pytest.fixture
+def suite(project):
+    project.makepyfile(test_voice=SUITE)
+    return project
+
+
+def stored(project):
+    return {path: path.read_bytes() for path in project.path.glob("__prosody__/*/*")}
+
+
+def voice_file(project):
+    (path,) = project.path.glob("__prosody__/test_voice.py/test_voice*")
+    return path
+
+
+def test_the_life_of_a_baseline(suite, monkeypatch):
+    missing = suite.runpytest_subprocess()
+    missing.assert_outcomes(failed=5)
+    missing.stdout.fnmatch_lines(["E*no baseline yet. Run pytest --prosody-update*"])
+    assert not stored(suite)
+
+    suite.runpytest_subprocess("--prosody-update", "-n", "2").assert_outcomes(passed=5)
+    first = stored(suite)
+    assert len({path.name.lower() for path in first}) == 5
+    content = json.loads(first[voice_file(suite)])
+    assert (content["version"], content["takes"][0]["name"]) == (1, "reply.flac")
+    assert "wav2vec2" in content["instrument"]["word_timer"]
+    suite.runpytest_subprocess("--rootdir=..").assert_outcomes(passed=5)
+
+    monkeypatch.setenv("VOICE", "")
+    suite.runpytest_subprocess("--prosody-update").assert_outcomes(passed=4, failed=1)
+    assert stored(suite) == first, "silence is never stored"
+
+    monkeypatch.setenv("VOICE", "reply_male")
+    drifted = suite.runpytest_subprocess()
+    drifted.assert_outcomes(passed=4, failed=1)
+    drifted.stdout.fnmatch_lines(["E*has drifted: f0_mean low*", "E*If the change is intended*"])
+    times = {path: path.stat().st_mtime_ns for path in first}
+    suite.runpytest_subprocess("--prosody-update").assert_outcomes(passed=5)
+    assert [path for path in first if path.stat().st_mtime_ns != times[path]] == [voice_file(suite)]
+
+
+def test_unused_baselines_are_listed_and_never_deleted(suite):
+    suite.runpytest_subprocess("--prosody-update")
+    first = stored(suite)
+    for partial in (["-k", "named"], ["test_voice.py::test_named"]):
+        suite.runpytest_subprocess("--prosody-update", *partial).stdout.no_fnmatch_line("*unused*")
+    suite.makepyfile(test_voice=SUITE.replace("def test_voice", "def gone"))
+    for arguments in ([], ["-n", "2"]):
+        lines = suite.runpytest_subprocess("--prosody-update", *arguments).stdout.lines
+        assert [line for line in lines if "unused" in line] == [
+            f"unused baseline: {voice_file(suite).relative_to(suite.path)}"
+        ]
+    assert stored(suite) == first
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message", "update_mends"),
+    [
+        ("facebook/", "other/", "another instrument*--prosody-update", True),
+        ('"version": 1', '"version": 2', "version 2*Upgrade", False),
+        ('"takes"', '<<<<<<< HEAD\n"takes"', "not valid JSON*", False),
+        ('"pauses": ', '"pauses": -', "is damaged*", False),
+    ],
+)
+def test_a_baseline_that_cannot_be_used_is_refused(suite, old, new, message, update_mends):
+    only = "test_voice.py::test_voice"
+    suite.runpytest_subprocess(only, "--prosody-update")
+    changed = voice_file(suite).read_text().replace(old, new)
+    voice_file(suite).write_text(changed)
+    result = suite.runpytest_subprocess(only)
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines([f"E*{message}*"])
+    assert (suite.runpytest_subprocess(only, "--prosody-update").ret == 0) == update_mends
+    assert (voice_file(suite).read_text() != changed) == update_mends
+
+
+def test_a_repeated_name_is_an_error(project):
+    project.makepyfile("""
+        def test_it(prosody):
+            prosody.assert_no_drift("clips/greeting.flac")
+            prosody.assert_no_drift("clips/refund.flac")
+    """)
+    result = project.runpytest_subprocess("--prosody-update")
+    result.stdout.fnmatch_lines(["E*Give each its own name=*"])
+    assert len(stored(project)) == 1
+
+
+def test_baselines_are_adopted_from_a_ci_run(suite, capsys):
+    suite.runpytest_subprocess("--prosody-update")
+    expected = stored(suite)
+    shutil.rmtree(suite.path / "__prosody__")
+    suite.runpytest_subprocess("--prosody-json=ci.json").assert_outcomes(failed=5)
+    assert main(["baselines", "adopt", "ci.json", "--root", "clips"]) == 2
+    assert "--root" in capsys.readouterr().err
+    assert main(["baselines", "adopt", "ci.json"]) == 0
+    assert stored(suite) == expected

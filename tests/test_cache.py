@@ -1,0 +1,67 @@
+import os
+
+import pytest
+
+from pytest_prosody import Audio, Settings, measure
+from pytest_prosody.extraction import cache
+from speech import SHORT, python, text_of
+
+
+@pytest.fixture
+def settings(tmp_path):
+    (tmp_path / "models").symlink_to(Settings().cache_dir / "models")
+    return Settings(cache_dir=tmp_path)
+
+
+def entries(settings):
+    return sorted((settings.cache_dir / "measurements").glob("*"))
+
+
+def test_a_rerun_gives_the_same_numbers_and_loads_no_model(settings):
+    first = dict(measure(SHORT, settings=settings))
+    code = f"""
+import sys
+from pytest_prosody import measure
+assert dict(measure({list(map(str, SHORT))})) == {first}
+print(*sys.modules)"""
+    loaded = python(code, env={**os.environ, "PROSODY_CACHE_DIR": str(settings.cache_dir)}).split()
+    assert not {"onnxruntime", "parselmouth", "torch"} & set(loaded)
+
+
+def test_the_key_is_the_samples_and_the_text_and_not_the_path(settings, tmp_path):
+    path = tmp_path / "out.flac"
+    for source in SHORT[:2]:
+        path.write_bytes(source.read_bytes())
+        assert dict(measure(path, settings=settings)) == dict(measure(source))
+    assert measure(Audio(path, text=text_of(SHORT[0])), settings=settings)["speech_rate"] is None
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: b"", lambda data: data[:-9], lambda data: data[:40] + b"x" + data[41:]]
+)
+def test_a_damaged_entry_changes_nothing(settings, damage):
+    first = dict(measure(SHORT[0], settings=settings))
+    assert entries(settings)
+    for path in entries(settings):
+        path.write_bytes(damage(path.read_bytes()))
+    assert dict(measure(SHORT[0], settings=settings)) == first
+
+
+def test_a_folder_that_cannot_be_written_changes_nothing(settings):
+    (settings.cache_dir / "measurements").write_text("a file, which stops root as well")
+    assert dict(measure(SHORT[0], settings=settings)) == dict(measure(SHORT[0]))
+
+
+def test_it_can_be_switched_off(settings, monkeypatch):
+    monkeypatch.setenv("PROSODY_CACHE", "off")
+    measure(SHORT[0], settings=Settings(cache_dir=settings.cache_dir))
+    assert not entries(settings)
+
+
+def test_it_stays_bounded_and_keeps_the_newest(settings, monkeypatch):
+    monkeypatch.setattr(cache, "MAX_BYTES", 80_000)
+    for number in range(300):
+        cache.cached(settings, [number], lambda: "first")
+    assert len(entries(settings)) <= 20
+    assert cache.cached(settings, [299], lambda: "again") == "first"
+    assert cache.cached(settings, [0], lambda: "again") == "again"

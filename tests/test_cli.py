@@ -1,0 +1,91 @@
+import csv
+import io
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from pytest_prosody import measure
+from pytest_prosody.cli.main import main
+from speech import FLAT, REPLY, SHORT, python
+
+
+@pytest.fixture
+def command(project, capsys):
+    def run(*arguments):
+        return main(arguments), *capsys.readouterr()
+
+    return run
+
+
+def test_measure_as_a_table_json_and_csv(command):
+    expected = dict(measure(REPLY))
+    status, table, _ = command("measure", "clips/reply.flac")
+    assert status == 0
+    assert table.splitlines()[1].split()[:3] == ["clips/reply.flac", "204.6", "Hz"]
+    (row,) = json.loads(command("measure", "--json", "clips/reply.flac")[1])["measurements"]
+    assert {name: row[name] for name in expected} == expected
+    shutil.copy(REPLY, "=SUM(1,2).flac")
+    (row,) = csv.DictReader(io.StringIO(command("measure", "--csv", "=SUM(1,2).flac")[1]))
+    assert (row["audio"], float(row["f0_sd"])) == ("'=SUM(1,2).flac", expected["f0_sd"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "said"),
+    [
+        ("check clips/reply.flac --stratum female --faults", 0, "2 checks: 2 passed"),
+        ("check clips/g*.flac --pool", 0, "a set of 2 turns is in regime"),
+        ("check clips --metrics f0_sd", 1, "reply_flat.flac is out of regime"),
+        ("check clips/reply.flac --stratum femal", 2, "Did you mean 'female'"),
+        ("check missing.wav", 2, "No file matches"),
+        ("check tox.ini clips/reply_flat.flac", 2, "reply_flat.flac is out of regime"),
+        ("check --json clips/reply.flac clips/refund.flac", 2, "would overwrite"),
+        ("measure tox.ini clips/reply.flac", 2, "204.6 Hz"),
+        ("compare clips/g*.flac clips/g*.flac", 0, "has not drifted"),
+        ("compare clips/reply_flat.flac clips/reply.flac", 1, "f0_sd low"),
+        (
+            "compare clips/reply_flat.flac clips/reply.flac --metrics f0_sd --tolerance f0_sd=90%",
+            0,
+            "has not",
+        ),
+        ("models fetch", 0, "ready: facebook/wav2vec2-base-960h"),
+        ("reference show --metrics f0_mean", 0, "sex=female,age=60+"),
+    ],
+)
+def test_exit_status(command, arguments, status, said):
+    found, out, err = command(*arguments.split())
+    assert found == status
+    assert said in out + err
+
+
+def test_a_suite_with_a_baseline_that_pytest_shares(command, project):
+    project.makefile(
+        ".prosody.yaml", voices="cases: [{name: a, audio: clips/reply.flac, baseline: true}]"
+    )
+    status, out, _ = command("check", "voices.prosody.yaml")
+    assert (status, "--update" in out) == (1, True)
+    assert command("check", "voices.prosody.yaml", "--update")[0] == 0
+    project.runpytest_subprocess().assert_outcomes(passed=1)
+
+
+def test_the_same_reports_as_pytest(command):
+    reports = ["--html=r.html", "--json=r.json", "--markdown=r.md"]
+    assert command("check", str(FLAT), str(SHORT[0]), *reports)[0] == 1
+    assert [each["passed"] for each in json.loads(Path("r.json").read_bytes())["checks"]] == [
+        False,
+        True,
+    ]
+    assert all("f0_sd low" in Path(name).read_text(encoding="utf-8") for name in ("r.html", "r.md"))
+
+
+def test_help_imports_no_numpy():
+    code = """
+import contextlib, sys
+from pytest_prosody.cli.main import main
+with contextlib.suppress(SystemExit):
+    main(["check", "--help"])
+print("numpy" in sys.modules)"""
+    printed = python(code)
+    assert "--stratum" in printed
+    assert printed.endswith("False")

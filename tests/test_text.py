@@ -1,0 +1,140 @@
+"""`text=`: how writing is read aloud, and how it is aligned."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from examples import piper_voice
+from pytest_prosody import Audio, measure
+from pytest_prosody.audio.spoken import readings
+from pytest_prosody.extraction.ctc.alignment import align
+from pytest_prosody.extraction.ctc.emissions import Emissions
+from pytest_prosody.extraction.ctc.store import Vocabulary
+from speech import MALE, RATE, REPLY, SHORT, samples, text_of
+
+TOKENS = ("", "", *"abcdefghijklmnopqrstuvwxyz'")
+VOCABULARY = Vocabulary(TOKENS, blank=0, separator=1)
+
+
+def hearing(spoken):
+    """Emissions in which each letter takes one frame and is followed by two blanks."""
+    path = [
+        step
+        for letter in f"{spoken} "
+        for step in (1 if letter == " " else TOKENS.index(letter), 0, 0)
+    ]
+    log_probabilities = np.full((len(path), len(TOKENS)), -12, np.float32)
+    log_probabilities[np.arange(len(path)), path] = -0.01
+    return Emissions(log_probabilities, np.arange(len(path)) / 50, VOCABULARY)
+
+
+@pytest.mark.parametrize(
+    ("written", "spoken"),
+    [
+        ("$42.50", "forty two dollars and fifty cents"),
+        ("$42.50", "forty two fifty"),
+        ("£1,200", "one thousand two hundred pounds"),
+        ("$1", "one dollar"),
+        ("€0.99", "ninety nine cents"),
+        ("$2.5M", "two point five million dollars"),
+        ("1250", "twelve fifty"),
+        ("1250", "one two five zero"),
+        ("1250", "one thousand two hundred and fifty"),
+        ("in 1984", "in nineteen eighty four"),
+        ("the 1990s", "the nineteen nineties"),
+        ("555-0107", "five five five oh one oh seven"),
+        ("3-5 days", "three to five days"),
+        ("-4°F", "minus four degrees fahrenheit"),
+        ("at 3:05 p.m.", "at three oh five p m"),
+        ("at 14:00", "at two o'clock"),
+        ("Jan. 2nd", "january second"),
+        ("2027-01-02", "january second twenty twenty seven"),
+        ("12.5%", "twelve point five percent"),
+        ("Dr. Lee on Elm Dr.", "doctor lee on elm drive"),
+        ("e.g., R&D", "for example r and d"),
+        ("NASA and the FBI", "nasa and the f b i"),
+        ("code ZK3F", "code z k three f"),
+        ("jo@example.com", "jo at example dot com"),
+        ("a naïve café—well-known", "a naive cafe well known"),
+        ("“It\N{RIGHT SINGLE QUOTATION MARK}s fine…” 😀", "it's fine"),
+        ("**Sure** [laughs] <break time='1s'/> yes", "sure yes"),
+    ],
+)
+def test_text_is_counted_as_it_is_spoken(written, spoken):
+    transcript = align(f"well then {written} thank you", hearing(f"well then {spoken} thank you"))
+    assert " ".join(word.text for word in transcript.words) == f"well then {spoken} thank you"
+    assert (transcript.mismatch, transcript.missing_ending) == (None, None)
+
+
+@given(st.text() | st.text("0123456789$€.,:-/%'stk "))
+def test_any_text_can_be_read_and_aligned(text):
+    assert all(reading == reading.lower() for piece in readings(text) for reading in piece)
+    assert all(word.start < word.end for word in align(text, hearing("hello there")).words)
+
+
+@given(
+    st.lists(
+        st.text("abcdefghou", min_size=3, max_size=8).map(lambda word: word + "ey"),
+        min_size=4,
+        max_size=40,
+    ),
+    st.data(),
+)
+def test_misheard_words_are_timed_as_if_heard_rightly(words, data):
+    heard = list(words)
+    for index in data.draw(st.sets(st.integers(0, len(words) - 1), max_size=len(words) // 3)):
+        heard[index] = f"{words[index][0]}z{words[index][2:]}"
+    expected = [word for word, _, _ in hearing(" ".join(words)).heard()]
+    assert list(align(" ".join(words), hearing(" ".join(heard))).words) == expected
+
+
+@pytest.mark.parametrize("path", [REPLY, MALE], ids=lambda path: path.stem)
+def test_text_gives_the_exact_word_count(path):
+    measured = measure(Audio(path, text=text_of(REPLY)))
+    assert len(measured.turns[0].transcript.words) == 58
+    assert measured["pause_ratio"] == pytest.approx(measure(path)["pause_ratio"], abs=0.02)
+
+
+def test_real_speech_of_digits_and_abbreviations():
+    text = "Dr. Müller paid 25% of 1,200 on the 3rd, at 4:30."
+    spoken = "Doctor Muller paid twenty five percent of one thousand two hundred on the third, at four thirty."
+    audio = Audio(piper_voice.say(spoken), sample_rate=piper_voice.RATE, text=text)
+    assert len(measure(audio, "rhythm").turns[0].transcript.words) == len(spoken.split())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "Tell the customer where the order is.",
+        text_of(SHORT[0]),
+        text_of(REPLY)[:130],
+        text_of(REPLY)[90:],
+        text_of(REPLY) + " We also have a special offer on garden furniture this week.",
+        text_of(REPLY).replace("So, your", "I have checked with the warehouse, and your"),
+        "Bonjour, je voudrais réserver une table pour quatre personnes ce soir. " * 4,
+    ],
+    ids=["empty", "prompt", "other", "first half", "second half", "longer", "inserted", "French"],
+)
+def test_text_that_does_not_match_is_never_a_rate(text):
+    measured = measure(Audio(REPLY, text=text))
+    assert measured["speech_rate"] is None
+    assert "do not match" in measured.reasons["speech_rate"]
+    assert measured["f0_mean"] is not None
+
+
+def test_a_long_text_is_aligned():
+    audio = Audio(np.tile(samples(), 6), sample_rate=RATE, text=" ".join([text_of(REPLY)] * 6))
+    assert len(measure(audio, "rhythm").turns[0].transcript.words) == 6 * 58
+
+
+def test_machine_transcripts_of_conversation_match(data):
+    for number in range(1, 6):
+        path = data / f"audio/spontaneous/icc{number}.wav"
+        text = json.loads(path.with_suffix(".json").read_bytes())["text"]
+        transcript = measure(Audio(path, text=text), "rhythm").turns[0].transcript
+        assert transcript.mismatch is None, path
+        assert len(transcript.words) == pytest.approx(len(text.split()), rel=0.06)

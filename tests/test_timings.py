@@ -1,0 +1,104 @@
+"""`words=`: the formats, and which times are trusted."""
+
+import json
+
+import pytest
+
+from pytest_prosody import Audio, ProsodyError, Settings, measure
+from pytest_prosody.audio.timings import read_timings
+from speech import REPLY, SHORT
+
+ROWS = [("Héllo", 0.5, 0.75), ("there", 1.0, 1.5)]
+OBJECTS = [{"word": f" {text}", "start": start, "end": end} for text, start, end in ROWS]
+CTM = ";; a comment\r\ncall A 0.5 0.25 Héllo 1.0\r\n\r\ncall A 0.8 0.1 <sil>\r\ncall\tA\t1.0\t0.5\tthere\r\n"
+TEXTGRID = (
+    'File type = "ooTextFile"\nObject class = "TextGrid"\n\n0\n1.5\n<exists>\n2\n'
+    '"IntervalTier"\n"phones"\n0\n1.5\n1\n0\n1.5\n"h"\n'
+    '"IntervalTier"\n"A - words"\n0\n1.5\n4\n0\n0.5\n""\n0.5\n0.75\n"Héllo"\n0.75\n1\n"sp"\n1\n1.5\n"there"\n'
+)
+FILES = {
+    "whisperx.json": json.dumps({"segments": [{"text": "Héllo there", "words": OBJECTS}]}),
+    "words.json": json.dumps({"words": OBJECTS}),
+    "rows.json": json.dumps(ROWS),
+    "chunks.json": json.dumps({"chunks": [{"text": t, "timestamp": [s, e]} for t, s, e in ROWS]}),
+    "seamless.json": json.dumps(
+        {"metadata:transcript": [{"words": [*OBJECTS, {"word": "5", "start": None, "end": None}]}]}
+    ),
+    "call.ctm": CTM,
+    "grid.TextGrid": TEXTGRID,
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("name", FILES)
+def test_every_format_gives_the_same_words(tmp_path, name, encoding):
+    (tmp_path / name).write_bytes(FILES[name].encode(encoding))
+    assert list(read_timings(tmp_path / name).words) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "ctc_style"),
+    [
+        ("whisperx.json", 156, True),
+        ("faster_whisper.json", 65, False),
+        ("whisper_timestamped.json", 62, False),
+        ("kaldi.ctm", 2855, False),
+        ("long.TextGrid", 4, False),
+        ("short.TextGrid", 4, False),
+        ("utf16.TextGrid", 11, False),
+    ],
+)
+def test_real_files(data, name, count, ctc_style):
+    timings = read_timings(data / "timings" / name)
+    assert (len(timings.words), timings.ctc_style) == (count, ctc_style)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.json", "{", "not valid JSON"),
+        (
+            "a.json",
+            '{"segments": [{"text": "no word times here", "start": 0, "end": 3}]}',
+            "for word times",
+        ),
+        ("a.json", '[[0.5, 1.0, "hello"]]', "'hello' is not a time"),
+        ("a.json", '[{"word": "a", "speaker": 1}, {"word": "b", "speaker": 2}]', "2 speakers"),
+        ("a.ctm", "call A 0,5 0,25 hello", "line 1"),
+        ("a.ctm", "call A 0 1 hello\ncall B 1 1 there", "2 recordings or channels"),
+        ("a.TextGrid", TEXTGRID.replace("A - words", "other"), "needs 'word' in its name"),
+        ("a.TextGrid", "nonsense", "Praat cannot read it"),
+        ("a.srt", "1", "give a .json"),
+    ],
+)
+def test_a_bad_file_names_the_cause(tmp_path, name, content, message):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    with pytest.raises(ProsodyError, match=message):
+        read_timings(tmp_path / name)
+
+
+@pytest.fixture
+def ctc_words():
+    return measure(REPLY).turns[0].transcript.words
+
+
+def test_ctc_times_are_used_as_they_are_with_no_model(ctc_words):
+    no_model = Settings(model="/no/such/model")
+    assert dict(measure(Audio(REPLY, words=ctc_words), settings=no_model)) == dict(measure(REPLY))
+
+
+def test_touching_times_are_timed_again(ctc_words):
+    ends = [word.start for word in ctc_words[1:]] + [ctc_words[-1].end]
+    touching = [(word.text, word.start, end) for word, end in zip(ctc_words, ends, strict=True)]
+    assert dict(measure(Audio(REPLY, words=touching))) == pytest.approx(dict(measure(REPLY)))
+
+
+def test_times_of_other_audio_are_never_a_rate(ctc_words):
+    assert "audio ends at" in measure(Audio(SHORT[0], words=ctc_words)).reasons["speech_rate"]
+    assert "have nothing for" in measure(Audio(REPLY, words=ctc_words[:20])).reasons["speech_rate"]
+
+
+def test_a_real_forced_alignment_does_not_hide_pauses(data):
+    path = data / "audio/spontaneous/acoustic_corpus.wav"
+    given = measure(Audio(path, words=path.with_suffix(".TextGrid")))
+    assert given["pause_ratio"] == pytest.approx(measure(path)["pause_ratio"], abs=0.03)

@@ -1,0 +1,103 @@
+"""Vox-Profile, on tiny random checkpoints that the original classes wrote."""
+
+import json
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from pytest_prosody import Audio, ProsodyError, Settings, evaluate
+from pytest_prosody.extraction import traits, vox_profile
+from speech import MALE, RATE, REPLY, SHORT, junit_properties, samples
+
+
+@pytest.fixture
+def tiny(data):
+    return data / "vox-profile-tiny"
+
+
+@pytest.mark.parametrize("signal", ["a.wav", "b.wav"])
+@pytest.mark.parametrize("name", traits.MODELS)
+def test_outputs_are_the_originals(tiny, name, signal):
+    expected = json.loads((tiny / "expected.json").read_bytes())[name][signal]["outputs"]
+    found = vox_profile.load_vox_profile(tiny / name / "model.safetensors", name, "cpu")(
+        samples(tiny / signal)
+    )
+    if name == "age-sex":
+        expected = {"sex": expected["sex_probabilities"][0], "age": expected["age_raw"]}
+        found["age"] /= 100
+    assert found == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", traits.MODELS)
+def test_the_full_size_keys_load_strictly(tiny, name):
+    listed = json.loads((tiny / "full-size-keys.json").read_bytes())
+    tensors = {
+        key: torch.empty(shape, device="meta") for key, shape in listed[name]["keys"].items()
+    }
+    config = vox_profile.from_tensors(tensors, name).backbone_model.config.to_dict()
+    found = json.loads(json.dumps({key: config[key] for key in listed["backbone_config"]}))
+    assert {**found, "mask_time_prob": 0.075} == listed["backbone_config"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda tensors: tensors.pop("sex_layer.2.bias"),
+        lambda tensors: tensors.pop(
+            "backbone_model.encoder.layers.13.feed_forward.output_dense.lora_A"
+        ),
+        lambda tensors: tensors.update(surplus=torch.zeros(1)),
+        lambda tensors: tensors.update({"age_dist_layer.2.weight": torch.zeros(7, 256)}),
+    ],
+)
+def test_other_weights_are_refused(tiny, change):
+    tensors = load_file(tiny / "age-sex" / "model.safetensors")
+    change(tensors)
+    with pytest.raises(ProsodyError, match="not the weights"):
+        vox_profile.from_tensors(tensors, "age-sex")
+
+
+def test_only_full_windows_are_used_unless_there_is_none():
+    def seconds(*sources):
+        return [
+            len(each) / RATE
+            for each in traits.windows([Audio(s, sample_rate=RATE) for s in sources])
+        ]
+
+    assert seconds(REPLY, MALE, SHORT[1]) == [15, 15]
+    assert 3 < seconds(SHORT[1])[0] < 8.5
+    assert seconds(samples()[: 2 * RATE]) == []
+
+
+def test_auto_through_pytest(project, tiny):
+    project.makepyfile("""
+        from pytest_prosody import assert_in_regime
+        def test_all(): assert_in_regime("clips/reply.flac", stratum="auto")
+        def test_one(): assert_in_regime("clips/reply.flac", stratum="sex=male,arousal=AUTO")
+    """)
+    options = ["--junitxml=out.xml", "--prosody-json=out.json", "--prosody-report-only"]
+    project.runpytest_subprocess(f"--prosody-vox-profile={tiny}", *options).assert_outcomes(
+        passed=2
+    )
+    every, one = json.loads((project.path / "out.json").read_bytes())["checks"]
+    assert set(every["details"]["model_predicted"]) == {"sex", "age", "arousal", "dominance"}
+    assert one["details"]["model_predicted"]["arousal"] > 0.6045
+    assert "model-predicted" in one["notes"][0]
+    used = junit_properties(project.path / "out.xml")["test_one"]["prosody.regime.f0_sd.stratum"]
+    assert used == "sex=male,arousal=S6"
+
+
+def test_auto_never_passes_on_too_little_speech(tiny):
+    report = evaluate(
+        (samples()[: 2 * RATE], RATE), stratum="auto", settings=Settings(vox_profile=tiny)
+    )
+    assert not report.passed
+    assert "needs 3 s" in report["f0_mean"].reason
+
+
+def test_the_weights_are_needed_only_for_auto(tmp_path):
+    settings = Settings(vox_profile=tmp_path)
+    assert evaluate(REPLY, "pitch", "female", settings=settings).passed
+    with pytest.raises(ProsodyError, match=r"model\.safetensors is missing"):
+        evaluate(REPLY, "pitch", "auto", settings=settings)
