@@ -16,7 +16,7 @@ import soxr
 
 from benchmarks.material import VOICES, made, percent, piper, print_table, recordings, sox
 from benchmarks.texts import TEXTS
-from pytest_prosody import find_faults, measure
+from pytest_prosody import Audio, find_faults, measure
 from pytest_prosody.extraction.pitch import semitones
 
 RATE = 16_000
@@ -55,8 +55,9 @@ def minutes_of_speech():
             yield piper(f"minute{index}", " ".join(texts), voice)
 
 
-def found(audio, kind, at=None):
-    faults = find_faults((audio, RATE), [kind]).faults
+def found(audio, kind, at=None, among=()):
+    report = find_faults([Audio(audio, sample_rate=RATE, name="injected"), *among], [kind])
+    faults = [fault for fault in report.faults if fault.turn == "injected"]
     return any(
         at is None or abs(fault.start - at) <= WITHIN_SECONDS or fault.start <= at <= fault.end
         for fault in faults
@@ -68,10 +69,10 @@ def silence_inserted(path):
     return found(np.insert(samples(path), round(at * RATE), np.zeros(4 * RATE)), "dead_air", at)
 
 
-def cut_in_a_word(path):
+def cut_in_a_word(path, among=()):
     word = random.choice([word for word in turn(path).transcript.words[4:] if len(word.text) > 2])
     at = word.start + random.uniform(0.2, 0.8) * (word.end - word.start)
-    return found(samples(path)[: round(at * RATE)], "cut_off")
+    return found(samples(path)[: round(at * RATE)], "cut_off", among=among)
 
 
 def opening(path, voiced_seconds):
@@ -81,7 +82,7 @@ def opening(path, voiced_seconds):
     return 0.05 * audio / audio.std()
 
 
-def switches(clips, least, most):
+def switches(clips, least, most, among=()):
     pitch = {
         path: np.median(turn(path).pitch.voiced)
         for path in clips
@@ -95,7 +96,7 @@ def switches(clips, least, most):
     for first, second in random.sample(pairs, 200):
         before = opening(first, 3.2)
         yield found(
-            np.concatenate([before, opening(second, 3.2)]), "pitch_step", len(before) / RATE
+            np.concatenate([before, opening(second, 3.2)]), "pitch_step", len(before) / RATE, among
         )
 
 
@@ -146,6 +147,12 @@ def catch_rows(clips, minutes):
             f"a switch of voice, {least} to {most} semitones",
             percent(list(switches(clips, least, most))),
         )
+    others = random.sample(clips, 19)
+    yield "a cut, in one turn of 20", percent([cut_in_a_word(path, others) for path in long_enough])
+    yield (
+        "a switch of 7 to 24 semitones, in one turn of 20",
+        percent(list(switches(clips, 7, 24, others))),
+    )
     for rise in (0.5, 0.3, 0.17):
         caught = [found(with_rising_pace(path, rise), "pace_drift") for path in minutes]
         yield f"pace rising {rise:.0%} over a minute", percent(caught)

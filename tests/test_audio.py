@@ -2,6 +2,7 @@
 
 import io
 import struct
+from itertools import pairwise
 
 import av
 import numpy as np
@@ -92,7 +93,7 @@ def test_lossless_forms_give_the_same_samples(form):
 def test_bytes_split_anywhere_join_again(pcm, cuts):
     raw = pcm.tobytes()
     edges = [0, *sorted(cuts), len(raw)]
-    chunks = (raw[start:stop] for start, stop in zip(edges, edges[1:], strict=False))  # noqa: RUF007
+    chunks = (raw[start:stop] for start, stop in pairwise(edges))
     joined = Audio.from_chunks(chunks, sample_rate=8000, encoding="pcm16")
     np.testing.assert_array_equal(decoded(joined) * 32768, pcm)
 

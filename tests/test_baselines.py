@@ -66,11 +66,13 @@ def test_unused_baselines_are_listed_and_never_deleted(suite):
     suite.runpytest_subprocess("--prosody-update")
     first = stored(suite)
     for partial in (["-k", "named"], ["test_voice.py::test_named"]):
-        suite.runpytest_subprocess("--prosody-update", *partial).stdout.no_fnmatch_line("*unused*")
+        suite.runpytest_subprocess("--prosody-update", *partial).stdout.no_fnmatch_line(
+            "unused baseline*"
+        )
     suite.makepyfile(test_voice=SUITE.replace("def test_voice", "def gone"))
     for arguments in ([], ["-n", "2"]):
         lines = suite.runpytest_subprocess("--prosody-update", *arguments).stdout.lines
-        assert [line for line in lines if "unused" in line] == [
+        assert [line for line in lines if line.startswith("unused")] == [
             f"unused baseline: {voice_file(suite).relative_to(suite.path)}"
         ]
     assert stored(suite) == first

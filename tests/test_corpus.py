@@ -234,7 +234,11 @@ def test_real_meeting_times_are_calibrated_and_their_pauses_are_not_compared(pro
     assert build("ami.jsonl", "--protocol=paper", "--workers=1") == 0
     rates = pooled_rates(built_rows())
     assert set(rates) == {"speech_rate", "articulation_rate", "pause_ratio", "mean_pause_duration"}
-    assert all(rate.interval[0] < 10 < rate.interval[1] for rate in rates.values())
+    for name in ("speech_rate", "articulation_rate"):
+        assert rates[name].interval[0] < 10 < rates[name].interval[1]
+    # Over 5% of the channels have no pause by these times, so nothing can lie below the band.
+    for name in ("pause_ratio", "mean_pause_duration"):
+        assert (rates[name].low, rates[name].high) == (0, pytest.approx(5, abs=2))
     report = evaluate(REPLY, reference="table.json")
     assert (report["speech_rate"].status, report["pause_ratio"].status) == ("ok", "unmeasured")
     assert "do not compare" in report["pause_ratio"].reason

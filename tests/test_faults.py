@@ -65,11 +65,11 @@ def test_dead_air_and_its_limit():
 
 
 def test_silence_while_the_other_party_speaks_is_no_fault():
-    user = np.concatenate([silence(5), samples(MALE)[: 3 * RATE]])
+    user = np.concatenate([silence(5), samples()[: round(1.7 * RATE)]])
     assert not found(call(WITH_DEAD_AIR, user))
     slow_answer = np.concatenate([GOOD, silence(8), GOOD])
     ((kind, start, _),) = found(call(slow_answer, user))
-    assert (kind, start) == ("dead_air", pytest.approx(8, abs=0.5))
+    assert (kind, start) == ("dead_air", pytest.approx(6.7, abs=0.3))
 
 
 @pytest.mark.parametrize("padding", [0, 0.5])

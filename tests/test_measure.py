@@ -1,5 +1,6 @@
 import json
 import re
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -58,9 +59,7 @@ print(json.dumps(silero_vad.get_speech_timestamps(audio, silero_vad.load_silero_
 def test_words_are_counted_and_never_touch():
     words = words_of(measure(REPLY))
     assert len(words) == pytest.approx(len(text_of(REPLY).split()), abs=1)
-    assert all(
-        before.end < after.start for before, after in zip(words[:-1], words[1:], strict=True)
-    )
+    assert all(before.end < after.start for before, after in pairwise(words))
 
 
 def test_word_counts_on_real_clips(data):

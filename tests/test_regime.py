@@ -74,7 +74,7 @@ def test_the_papers_protocol_to_the_letter():
 
 
 def test_a_turn_too_short_to_expect_a_pause_is_not_failed_for_having_none():
-    report = evaluate((samples()[round(6.6 * RATE) : round(8.8 * RATE)], RATE), band=(5, 95))
+    report = evaluate((samples()[round(15 * RATE) :], RATE), band=(5, 95))
     assert report["pause_ratio"].value == 0
     assert statuses(report) == {"mean_pause_duration": "not_applicable"}
     assert report.passed

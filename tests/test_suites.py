@@ -116,7 +116,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for 
         (CASE + "    stratum: femal", ":4: .*Did you mean 'female'"),
         (CASE + "    bounds: {speech_rate: [190, 150]}", ":4: .*bounds of speech_rate"),
         (CASE + "    faults: [deadair]", ":4: .*Did you mean 'dead_air'"),
-        (CASE + "    golden:", ":4: .*`golden` is empty"),
+        (CASE + "    golden:", ":4: .*empty `golden`"),
         (CASE + "    golden: b.wav\n    baseline: true", ":4: .*both"),
         (CASE + "    tolerance: {f0_mean: 5%}", ":4: .*checks no drift"),
         (CASE + "  - {name: a, audio: b.wav}", ":4: The name 'a' is also on line 2"),

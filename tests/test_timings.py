@@ -39,13 +39,13 @@ def test_every_format_gives_the_same_words(tmp_path, name, encoding):
 @pytest.mark.parametrize(
     ("name", "count", "ctc_style"),
     [
-        ("whisperx.json", 156, True),
+        ("whisperx.json", 194, True),
         ("faster_whisper.json", 65, False),
-        ("whisper_timestamped.json", 62, False),
+        ("whisper_timestamped.json", 59, False),
         ("kaldi.ctm", 2855, False),
         ("long.TextGrid", 4, False),
         ("short.TextGrid", 4, False),
-        ("utf16.TextGrid", 11, False),
+        ("utf16.TextGrid", 10, False),
     ],
 )
 def test_real_files(data, name, count, ctc_style):

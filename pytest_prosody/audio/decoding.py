@@ -82,11 +82,16 @@ def _decode(file: IO[bytes], demuxer: str | None = None, **options: str) -> Iter
             refuse_if_too_long((container.duration or 0) / av.time_base)
             # Packets are tiny, and each step in Python costs the same whatever its size.
             queue = av.AudioFifo()
-            for frame in container.decode(audio=0):
+            stream = container.streams.audio[0]
+            stream.codec_context.options = {"err_detect": "crccheck+explode"}
+            for frame in container.decode(stream):
                 frame.pts = None
                 queue.write(frame)
                 if queue.samples >= BLOCK_FRAMES:
                     yield _block(queue.read())
+            # Of these formats only FLAC states its length exactly, and never as a placeholder.
+            if container.format.name == "flac" and queue.samples_written < (stream.duration or 0):
+                raise ValueError("part of it is missing")
             if queue.samples:
                 yield _block(queue.read())
     except (av.FFmpegError, ValueError) as error:

@@ -27,7 +27,7 @@ _CURRENCIES = {
 }
 _SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion"}
 _SYMBOLS = {
-    "%": "percent|per cent", "&": "and", "+": "plus|", "@": "at", "=": "equals|", "°": "degrees",
+    "%": "percent", "&": "and", "+": "plus|", "@": "at", "=": "equals|", "°": "degrees",
     "#": "|number|hashtag|pound", "/": "|slash|per|or", "\N{MULTIPLICATION SIGN}": "times|by",
     "_": "|underscore", "*": "|star|times", "~": "|about", "½": "and a half|half|one half",
     "¼": "and a quarter|a quarter|one quarter", "¾": "and three quarters|three quarters",

@@ -1,12 +1,16 @@
 """Turns that would be hidden if only the pool were judged."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from statistics import median_high
+from typing import NamedTuple
 
+from pytest_prosody.checks.arguments import Limits
 from pytest_prosody.checks.report import Problem
 from pytest_prosody.extraction.pitch import MIN_VOICED_RATIO, pitch_metrics, semitones
 from pytest_prosody.extraction.turn import Turn
 
 VOICED_SECONDS_TO_TELL_A_VOICE = 2.0
+_LEAST_VOICED_SECONDS = 1.0
 _SEMITONES_BEYOND_BAND = 2.0
 _SEMITONES_FROM_THE_REST = 6.0
 
@@ -23,30 +27,39 @@ def _is_silent(turn: Turn) -> bool:
     return voiced < min(0.2, MIN_VOICED_RATIO * turn.duration)
 
 
-def wrong_voices(turns: Sequence[Turn], band: tuple[float | None, float | None]) -> list[Problem]:
+class _Voice(NamedTuple):
+    turn: str
+    hz: float
+    allowance: float
+    """Semitones more that it may stray, for being short."""
+
+
+def wrong_voices(turns: Sequence[Turn], band: Limits) -> list[Problem]:
     """Turns whose pitch is far outside the band of `f0_mean`, or far from the other turns'."""
-    pitches = [
-        (turn.name, pitch_metrics(turn.pitch.voiced)["f0_mean"])
-        for turn in turns
-        if turn.pitch and turn.pitch.voiced_seconds >= VOICED_SECONDS_TO_TELL_A_VOICE
-    ]
     low, high = band
     problems, plausible = [], []
-    for name, hz in pitches:
-        if low and semitones(low, hz) > _SEMITONES_BEYOND_BAND:
-            where = f"far below the band, which starts at {low:.0f} Hz"
-        elif high and semitones(hz, high) > _SEMITONES_BEYOND_BAND:
-            where = f"far above the band, which ends at {high:.0f} Hz"
+    for voice in _voices(turns):
+        if low and semitones(low, voice.hz) > _SEMITONES_BEYOND_BAND + voice.allowance:
+            problems.append(_problem(voice, f"far below the band, which starts at {low:.0f} Hz"))
+        elif high and semitones(voice.hz, high) > _SEMITONES_BEYOND_BAND + voice.allowance:
+            problems.append(_problem(voice, f"far above the band, which ends at {high:.0f} Hz"))
         else:
-            plausible.append((name, hz))
-            continue
-        problems.append(Problem(turn=name, message=f"is at {hz:.0f} Hz, {where}"))
-    usual = sorted(hz for _, hz in plausible)[len(plausible) // 2] if plausible else 0.0
+            plausible.append(voice)
+    usual = median_high(voice.hz for voice in plausible) if plausible else 0.0
     return problems + [
-        Problem(
-            turn=name,
-            message=f"is at {hz:.0f} Hz, {apart:.0f} semitones from the others' {usual:.0f} Hz",
-        )
-        for name, hz in plausible
-        if (apart := abs(semitones(hz, usual))) > _SEMITONES_FROM_THE_REST
+        _problem(voice, f"{apart:.0f} semitones from the others' {usual:.0f} Hz")
+        for voice in plausible
+        if (apart := abs(semitones(voice.hz, usual))) > _SEMITONES_FROM_THE_REST + voice.allowance
     ]
+
+
+def _voices(turns: Sequence[Turn]) -> Iterator[_Voice]:
+    for turn in turns:
+        if turn.pitch and (seconds := turn.pitch.voiced_seconds) >= _LEAST_VOICED_SECONDS:
+            # A short exclamation can honestly be far from the speaker's usual pitch.
+            shortness = max(0.0, VOICED_SECONDS_TO_TELL_A_VOICE - seconds)
+            yield _Voice(turn.name, pitch_metrics(turn.pitch.voiced)["f0_mean"], 3 * shortness)
+
+
+def _problem(voice: _Voice, where: str) -> Problem:
+    return Problem(turn=voice.turn, message=f"is at {voice.hz:.0f} Hz, {where}")

@@ -50,7 +50,7 @@ def _suite_tests(path: Path, given: Given) -> Iterator[_Test]:
     from pytest_prosody.suites.cases import checks_of
     from pytest_prosody.suites.loading import load_suite
 
-    for case, _ in load_suite(path):
+    for case, _ in load_suite(path, given.get("reference")):
         name = f"{path}::{case.name}"
         if "skip" in case.marked:
             warn(f"{name}: skipped")

@@ -113,7 +113,7 @@ def _strata(
 
 def _instrument(rows: pd.DataFrame) -> Instrument:
     timed = rows.loc[rows["pause_ratio"].notna(), "word_timer"]
-    timers = set(timed.fillna("word times of unknown origin"))
+    timers = set(timed.astype(object).fillna("word times of unknown origin"))
     if len(timers) > 1 and GIVEN_OTHER_TIMES not in timers:
         timers.discard(GIVEN_CTC_TIMES)
     if (len(timers) > 1 and timers != {GIVEN_CTC_TIMES, GIVEN_OTHER_TIMES}) or rows[

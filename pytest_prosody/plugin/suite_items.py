@@ -8,6 +8,7 @@ import pytest
 
 from pytest_prosody.errors import ProsodyError
 from pytest_prosody.plugin.assertions import assert_check
+from pytest_prosody.plugin.run import RUN
 from pytest_prosody.suites.cases import checks_of
 from pytest_prosody.suites.loading import LocatedCase, load_suite
 
@@ -15,7 +16,7 @@ from pytest_prosody.suites.loading import LocatedCase, load_suite
 class SuiteFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         try:
-            cases = load_suite(self.path)
+            cases = load_suite(self.path, self.config.stash[RUN].options.get("reference"))
         except ProsodyError as error:
             raise self.CollectError(str(error)) from None
         for located in cases:

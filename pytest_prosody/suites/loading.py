@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from pytest_prosody.errors import SettingsError, StoredDataError, unknown_name
 from pytest_prosody.files import require_version
-from pytest_prosody.reference.table import load_reference
+from pytest_prosody.reference.table import ReferenceSpec, load_reference
 from pytest_prosody.suites.schema import Case, FixtureAudio, Suite
 
 MAX_BYTES = 5_000_000
@@ -24,7 +24,8 @@ class LocatedCase(NamedTuple):
     line: int
 
 
-def load_suite(path: Path) -> list[LocatedCase]:
+def load_suite(path: Path, reference: ReferenceSpec = None) -> list[LocatedCase]:
+    """`reference` is the table of cases that name none."""
     root, content = _parse(path)
     if isinstance(content, dict):
         require_version(path, content.get("version", 1), 1)
@@ -33,7 +34,7 @@ def load_suite(path: Path) -> list[LocatedCase]:
     except ValidationError as error:
         mistakes = _schema_mistakes(root, error)
     else:
-        cases, mistakes = _complete(suite, root, path.parent)
+        cases, mistakes = _complete(suite, root, path.parent, reference)
         if not mistakes:
             return cases
     raise SettingsError(
@@ -130,7 +131,7 @@ def _schema_mistakes(root: yaml.Node, error: ValidationError) -> list[tuple[int,
 
 
 def _complete(
-    suite: Suite, root: yaml.Node, folder: Path
+    suite: Suite, root: yaml.Node, folder: Path, reference: ReferenceSpec
 ) -> tuple[list[LocatedCase], list[tuple[int, str]]]:
     defaults = suite.defaults
     inherited = (
@@ -142,7 +143,8 @@ def _complete(
         case = own.model_copy(
             update={k: v for k, v in inherited.items() if k not in own.model_fields_set}
         )
-        if mistake := _mistake(case, own, folder):
+        table = folder / case.reference if case.reference else reference
+        if mistake := _mistake(case, own, set(inherited)) or _stratum_mistake(case, table):
             key, message = mistake
             where: _Path = ["cases", index, key]
             if key in inherited and key not in own.model_fields_set:
@@ -157,7 +159,7 @@ def _complete(
     return list(cases.values()), list(dict.fromkeys(mistakes))
 
 
-def _mistake(case: Case, own: Case, folder: Path) -> tuple[str, str] | None:
+def _mistake(case: Case, own: Case, inherited: set[str]) -> tuple[str, str] | None:
     """A key that makes no sense among the others, and why."""
     drift = case.golden or case.baseline
     checks = case.regime or case.bounds or drift or case.faults
@@ -170,13 +172,20 @@ def _mistake(case: Case, own: Case, folder: Path) -> tuple[str, str] | None:
         (own.limits and not case.faults, "limits", "has `limits`, but no `faults`."),
         (own.band and not case.regime, "band", "has a `band`, but `regime` is off."),
     ]
+    # An empty value switches a default off. With no default, it is a check that was forgotten.
+    rules += [
+        (not getattr(own, key), key, f"has an empty `{key}`. Fill it in, or delete it.")
+        for key in sorted({"golden", "bounds"} & own.model_fields_set - inherited)
+    ]
     for broken, key, message in rules:
         if broken:
             return key, f"The case {case.name!r} {message}"
+    return None
+
+
+def _stratum_mistake(case: Case, reference: ReferenceSpec) -> tuple[str, str] | None:
     try:
-        # With no table named here, the run's own may have other variables.
-        if case.reference:
-            load_reference(folder / case.reference).variables.resolve(case.stratum)
+        load_reference(reference).variables.resolve(case.stratum)
     except (SettingsError, StoredDataError) as error:
         return "stratum" if isinstance(error, SettingsError) else "reference", str(error)
     return None

@@ -16,7 +16,12 @@ _MOST_OVERLAP = 0.15
 
 
 def pitch_step_limit(amount: Amount) -> float:
-    return 4.6 + 0.65 * math.log(max(1.0, amount.voiced_seconds / 8))
+    return 4.6 + 0.65 * _chances(amount)
+
+
+def _chances(amount: Amount) -> float:
+    """Grows with the places at which a step could appear by chance, from 0 for one short turn."""
+    return math.log(max(1.0, amount.voiced_seconds / 8))
 
 
 def pitch_step(turn: Turn, limit: float, amount: Amount) -> Finding:
@@ -28,7 +33,10 @@ def pitch_step(turn: Turn, limit: float, amount: Amount) -> Finding:
     pitches, times = 12 * np.log2(turn.pitch.f0[used]), turn.pitch.times[used]
     if len(pitches) < 2 * min(_WINDOWS):
         return Finding(None)
-    steps = sorted((each for size in _WINDOWS for each in _steps(pitches, size)), reverse=True)
+    overlap = _MOST_OVERLAP / (1 + 0.3 * _chances(amount))
+    steps = sorted(
+        (each for size in _WINDOWS for each in _steps(pitches, size, overlap)), reverse=True
+    )
     hits = []
     taken = np.zeros(len(pitches), bool)
     for strength, index, size, before, after in steps:
@@ -43,7 +51,9 @@ def pitch_step(turn: Turn, limit: float, amount: Amount) -> Finding:
     return Finding(steps[0][0] if steps else 0.0, sorted(hits))
 
 
-def _steps(pitches: Floats, size: int) -> list[tuple[float, int, int, float, float]]:
+def _steps(
+    pitches: Floats, size: int, overlap: float
+) -> list[tuple[float, int, int, float, float]]:
     """Each place where the `size` frames before hardly overlap the `size` after."""
     if len(pitches) < 2 * size:
         return []
@@ -54,7 +64,7 @@ def _steps(pitches: Floats, size: int) -> list[tuple[float, int, int, float, flo
     # An expressive voice also moves its median, but it keeps crossing back.
     ranks = windows.argsort(axis=1).argsort(axis=1)[:, :size].mean(axis=1)
     before_is_higher = (ranks - (size - 1) / 2) / size
-    apart = np.minimum(before_is_higher, 1 - before_is_higher) <= _MOST_OVERLAP
+    apart = np.minimum(before_is_higher, 1 - before_is_higher) <= overlap
     strength = np.abs(new - old) / _WINDOWS[size]
     return [
         (float(strength[at]), int(at) * hop + size, size, float(old[at]), float(new[at]))

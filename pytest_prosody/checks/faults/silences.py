@@ -47,7 +47,7 @@ def dead_air(turn: Turn, limit: float, amount: Amount) -> Finding:
 
 
 def cut_off_limit(amount: Amount) -> float:
-    return min(-15.0, -30.0 + 3.0 * math.log(amount.turns))
+    return min(-15.0, -30.0 + 3.5 * math.log(amount.turns))
 
 
 def cut_off(turn: Turn, limit: float, amount: Amount) -> Finding:
