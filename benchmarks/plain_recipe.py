@@ -6,6 +6,7 @@ python benchmarks/plain_recipe.py FILE...
 import os
 import sys
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import parselmouth
@@ -45,9 +46,7 @@ def ctc():
 def ctc_words(audio, segments):
     import torch
 
-    pauses = [
-        (a["end"] + b["start"]) // 640 * 320 for a, b in zip(segments, segments[1:], strict=False)
-    ]
+    pauses = [(a["end"] + b["start"]) // 640 * 320 for a, b in pairwise(segments)]
     words, start = [], 0
     while len(audio) - start > 400:
         stop = start + 15 * RATE

@@ -132,8 +132,8 @@ def processes():
 def peak_megabytes(*command):
     """From a small parent, since a child's peak starts at its parent's size."""
     code = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, "
+        "capture_output=True); print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     return int(process(sys.executable, "-c", code, *command)().stdout) / 1024
 
@@ -152,19 +152,22 @@ def accuracy():
         + recordings("read/*.flac")[1::4]
         + recordings("agent/*.flac")[1::6]
     )
-    errors = []
-    for path in paths:
-        exact, (turn,) = plain_recipe.measure(path), measure(path).turns
-        words = len(turn.transcript.words) / exact["words"] - 1
-        errors.append((words, rhythm_metrics(turn.stretches)["pause_ratio"] - exact["pause_ratio"]))
-    (words, pauses), (word_bias, pause_bias) = np.abs(errors).mean(axis=0), np.mean(errors, axis=0)
-    yield (
-        f"mean error in word count, {len(paths)} clips",
-        "",
-        f"{words:.2%}",
-        f"bias {word_bias:+.2%}",
+    turns = [measure(path).turns[0] for path in paths]
+    ours = [
+        (len(turn.transcript.words), rhythm_metrics(turn.stretches)["pause_ratio"])
+        for turn in turns
+    ]
+    plain = np.array(
+        [(each["words"], each["pause_ratio"]) for each in map(plain_recipe.measure, paths)]
     )
-    yield "mean error in pause ratio", "", f"{pauses:.4f}", f"bias {pause_bias:+.4f}"
+    words, pauses = np.abs(ours - plain).mean(axis=0)
+    yield (
+        f"difference in word count, {len(paths)} clips",
+        "",
+        f"{words / plain[:, 0].mean():.2%}",
+        "",
+    )
+    yield "mean difference in pause ratio", "", f"{pauses:.4f}", ""
 
 
 PARTS = {part.__name__: part for part in (warm, whisper, pitch, processes, memory, accuracy)}

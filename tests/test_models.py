@@ -46,7 +46,7 @@ def tiny_model(folder, **layout):
 
 @pytest.mark.parametrize("layout", [{}, LARGE_LAYOUT], ids=["base", "large"])
 def test_the_graph_is_the_model_but_for_rounding(tmp_path, monkeypatch, layout):
-    def exact_product(self, rows, weight, bias):
+    def exact_product(self, rows, weight, bias, peak=None):
         product = self.op("MatMul", rows, weight)
         return product if bias is None else self.op("Add", product, bias)
 

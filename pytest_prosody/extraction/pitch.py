@@ -1,6 +1,9 @@
 """Praat's pitch track, and the three pitch metrics."""
 
+import math
+
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from pytest_prosody.audio.clip import Clip
@@ -48,15 +51,30 @@ def _track_in_blocks(clip: Clip) -> PitchTrack:
 def _praat(clip: Clip, start: int, stop: int, clip_peak: float | None) -> PitchTrack:
     import parselmouth
 
-    samples = clip.read(start, stop)
-    threshold = _SILENCE_THRESHOLD
+    samples = clip.read(start, stop).astype(np.float64)
+    samples -= samples.mean()
+    peak = max(samples.max(), -samples.min())
     # Praat sets silence against the peak of what it is given.
-    if clip_peak and (block_peak := float(np.abs(samples - samples.mean()).max())):
-        threshold *= clip_peak / block_peak
+    threshold = _SILENCE_THRESHOLD * (clip_peak / peak if clip_peak and peak else 1)
+    _zero_the_silence(samples, clip.rate, threshold * peak)
     pitch = parselmouth.Sound(samples, clip.rate).to_pitch_ac(
         pitch_floor=FLOOR_HZ, pitch_ceiling=CEILING_HZ, silence_threshold=threshold
     )
     return PitchTrack(pitch.selected_array["frequency"].copy(), pitch.x1)
+
+
+def _zero_the_silence(samples: NDArray[np.float64], rate: int, silence: float) -> None:
+    """Spare Praat its search for a pitch in frames that it must call unvoiced for being quiet.
+
+    Under a third of its silence level, no candidate can outscore "unvoiced". Only samples with
+    a whole window of such quiet on each side are touched, so the track does not change.
+    """
+    size = math.ceil(FRAME_SECONDS * rate)
+    cells = samples[: len(samples) // size * size].reshape(-1, size)
+    loud = np.maximum(cells.max(axis=1), -cells.min(axis=1)) > silence / 3
+    reach = round(_WINDOW_SECONDS / FRAME_SECONDS) + 1
+    near = sliding_window_view(np.pad(loud, reach, constant_values=True), 2 * reach + 1)
+    cells[~near.any(axis=1)] = 0
 
 
 def pitch_metrics(voiced: NDArray[np.float64]) -> dict[str, float]:

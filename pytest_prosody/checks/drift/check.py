@@ -35,7 +35,9 @@ MATTERS = {
 # The least ratio at which a single take is bad. Pitch: two semitones.
 _BAD_TAKE_RATIO = {"f0_mean": 2 ** (2 / 12), "speech_rate": 1.25, "f0_sd": 2.5}
 # The false alarms allowed to a whole check, for shifts and for single takes.
-_SHIFT_ALPHA, _TAKE_ALPHA = 0.01, 0.004
+_SHIFT_ALPHA, _TAKE_ALPHA = 0.008, 0.004
+# Pitch level gets half. Its noise is closest to normal, and most regressions move it.
+_ALPHA_SHARES = dict.fromkeys(METRICS, 1) | {"f0_mean": 6}
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,7 @@ class DriftCheck:
         if reason := golden.reason(name):
             whose = "Golden audio " if golden.turns else ""
             return DriftResult(status="unmeasured", fails=True, reason=whose + reason)
-        alpha = _SHIFT_ALPHA / len(self.names)
+        alpha = _SHIFT_ALPHA * _ALPHA_SHARES[name] / sum(_ALPHA_SHARES[each] for each in self.names)
         unpaired = Pairing([(self.new.takes, golden.takes)], same_text=False)
         shift = statistics.estimate_shift(pairing, name, alpha)
         shift = shift or statistics.estimate_shift(unpaired, name, alpha)

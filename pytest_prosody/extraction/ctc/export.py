@@ -16,7 +16,7 @@ from pytest_prosody.extraction.ctc.graph import Graph, Weights
 from pytest_prosody.extraction.ctc.torch_runner import load_torch_model
 from pytest_prosody.files import write_atomically
 
-_END = np.iinfo(np.int64).max
+_POSITIONS_AT_ONCE = 4
 
 
 class _Wav2Vec2:
@@ -40,12 +40,10 @@ class _Wav2Vec2:
             stored = self.weights[f"{layer}.conv.weight"]
             weight = stored.transpose(2, 1, 0).reshape(-1, len(stored))
             bias = self.weights.get(f"{layer}.conv.bias")
+            if index == 1:
+                frames, weight = self._balanced(graph, frames, weight)
             if index > 0:
-                taps = [
-                    graph.op("Slice", frames, [tap], [tap + 1 - kernel or _END], [0], [stride])
-                    for tap in range(kernel)
-                ]
-                frames = graph.product(graph.op("Concat", *taps, axis=1), weight, bias)
+                frames = graph.convolution(frames, weight, bias, kernel, stride)
             elif self.config.feat_extract_norm == "group":
                 frames = self._normalised_over_time(graph, weight, f"{layer}.layer_norm")
             else:
@@ -55,6 +53,16 @@ class _Wav2Vec2:
             frames = graph.op("Gelu", frames)
         frames = self._norm(graph, frames, "feature_projection.layer_norm")
         return graph.serialise(self._exact_linear(graph, frames, "feature_projection.projection"))
+
+    def _balanced(self, graph: Graph, frames: str, weight: Weights) -> tuple[str, Weights]:
+        """The same product, with the spread of channel sizes shared between frames and weights.
+
+        The first layer's gains differ a hundredfold, and int8 would lose the small channels.
+        """
+        gains = np.abs(self.weights["feature_extractor.conv_layers.0.layer_norm.weight"])
+        by_tap = weight.reshape(-1, len(gains), weight.shape[1])
+        scale = np.sqrt((by_tap.std(axis=(0, 2)) + 1e-5) / (gains + 1e-4))
+        return graph.op("Mul", frames, scale), (by_tap / scale[:, None]).reshape(weight.shape)
 
     def _normalised_over_time(self, graph: Graph, weight: Weights, norm: str) -> str:
         """The first convolution with its group norm folded in.
@@ -91,16 +99,26 @@ class _Wav2Vec2:
         return graph.serialise(graph.op("LogSoftmax", self._exact_linear(graph, frames, "lm_head")))
 
     def _position(self, graph: Graph) -> str:
-        kernel = self.config.num_conv_pos_embeddings
-        mixed = graph.op(
-            "Conv",
-            graph.op("Transpose", "frames", perm=[0, 2, 1]),
-            self.position_weight,
-            self.weights["encoder.pos_conv_embed.conv.bias"],
-            group=self.config.num_conv_pos_embedding_groups,
-            pads=[kernel // 2, (kernel - 1) // 2],
-        )
-        return graph.op("Gelu", graph.op("Transpose", mixed, perm=[0, 2, 1]))
+        """The grouped convolution that tells frames where they are.
+
+        A group is too narrow for an efficient product, so each row makes several frames.
+        """
+        step, groups = _POSITIONS_AT_ONCE, self.config.num_conv_pos_embedding_groups
+        _, width, kernel = self.position_weight.shape
+        padding = [kernel // 2, 0, (kernel - 1) // 2 + step - 1, 0]
+        padded = graph.op("Pad", graph.op("Squeeze", "frames", [0]), padding)
+        parts = []
+        for group, stored in enumerate(np.split(self.position_weight, groups)):
+            taps = stored.transpose(2, 1, 0)
+            moved = [np.pad(taps, ((at, step - 1 - at), (0, 0), (0, 0))) for at in range(step)]
+            weight = np.concatenate(moved, axis=2).reshape(-1, step * width)
+            channels = graph.op("Slice", padded, [group * width], [(group + 1) * width], [1])
+            mixed = graph.convolution(channels, weight, None, kernel + step - 1, step)
+            parts.append(graph.op("Reshape", mixed, [1, -1, width]))
+        count = graph.op("Shape", "frames", start=1, end=2)
+        joined = graph.op("Slice", graph.op("Concat", *parts, axis=2), [0], count, [1])
+        bias = self.weights["encoder.pos_conv_embed.conv.bias"]
+        return graph.op("Gelu", graph.op("Add", joined, bias))
 
     def _attention(self, graph: Graph, frames: str, layer: str) -> str:
         parts = [self._linear(graph, frames, f"{layer}.attention.{part}_proj") for part in "qkv"]

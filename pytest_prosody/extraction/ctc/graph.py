@@ -43,13 +43,34 @@ class Graph:
         )
         return output
 
-    def product(self, rows: str, weight: Weights, bias: Weights | None) -> str:
-        """rows @ weight + bias, in int8."""
+    def product(
+        self, rows: str, weight: Weights, bias: Weights | None, peak: str | None = None
+    ) -> str:
+        """rows @ weight + bias, in int8. `peak` is `self.peak(rows)`, where that is known."""
         # One scale for the whole input would round quiet frames away, so each gets its own.
-        peak = self.op("Max", self.op("ReduceMax", self.op("Abs", rows), [-1]), np.float32(1e-20))
+        peak = peak or self.peak(rows)
         scaled = self.op("DynamicQuantizeMatMul", self.op("Div", rows, peak), *quantise(weight))
         result = self.op("Mul", scaled, peak)
         return result if bias is None else self.op("Add", result, bias)
+
+    def peak(self, rows: str) -> str:
+        largest = self.op("ReduceMax", rows, [-1])
+        smallest = self.op("ReduceMin", rows, [-1])
+        return self.op("Max", largest, self.op("Neg", smallest), np.float32(1e-20))
+
+    def convolution(
+        self, frames: str, weight: Weights, bias: Weights | None, kernel: int, stride: int
+    ) -> str:
+        """Over (frames, channels), as a product. `weight` is (kernel * channels, outputs)."""
+        count = self.op("Squeeze", self.op("Shape", frames, end=1))
+        starts = self.op("Range", 0, self.op("Sub", count, kernel - 1), stride)
+        taps = self.op("Add", self.op("Unsqueeze", starts, [1]), np.arange(kernel))
+
+        def windows(rows: str) -> str:
+            return self.op("Flatten", self.op("Gather", rows, taps))
+
+        peak = self.op("ReduceMax", windows(self.peak(frames)), [-1])
+        return self.product(windows(frames), weight, bias, peak)
 
     def serialise(self, output: str) -> bytes:
         result = helper.make_tensor_value_info(output, TensorProto.FLOAT, None)

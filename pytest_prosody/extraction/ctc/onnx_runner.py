@@ -12,8 +12,8 @@ from pytest_prosody.extraction.ctc.pieces import FRAME_STEP, FRAME_WIDTH, standa
 from pytest_prosody.extraction.runtime import open_session
 
 _WINDOW, _WINDOW_STEP = 10, 5
-# Half a second keeps the first layers' output in the CPU's cache.
-_BLOCK_STEP = 25 * FRAME_STEP
+# A third of a second keeps the first layers' output in the CPU's cache.
+_BLOCK_STEP = 16 * FRAME_STEP
 _BLOCK_WIDTH = _BLOCK_STEP + FRAME_WIDTH - FRAME_STEP
 _PIECES_PER_THREAD = 8
 
