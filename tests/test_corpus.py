@@ -111,6 +111,7 @@ def test_rows_come_back_as_they_were_and_text_stays_text(tmp_path, suffix):
     "content",
     [
         "audio,speaker,sex,arousal\nclips/é.wav,007,female,0.5\n",
+        "audio,speaker,sex,arousal,age\nclips/é.wav,007,female\xa0,0.5,NA\n",
         "\ufeffAudio ; SPEAKER;Sex;Arousal;;\r\n;;;;;\r\nclips\\é.wav ; 007;F;0,5;;\r\n\r\n",
         '\n"audio"\t"speaker"\t"sex"\t"arousal"\n"clips/é.wav"\t"007"\t"Female"\t".50"',
     ],

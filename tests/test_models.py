@@ -110,7 +110,7 @@ def test_workers_that_start_together_or_are_killed_leave_one_good_export(tmp_pat
         return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
 
     with start() as killed:
-        assert "converting" in killed.stderr.readline()
+        assert any("converting" in line for line in killed.stderr)
         os.killpg(killed.pid, signal.SIGKILL)
     workers = [start() for _ in range(3)]
     said = [worker.communicate()[1] for worker in workers]
@@ -119,6 +119,15 @@ def test_workers_that_start_together_or_are_killed_leave_one_good_export(tmp_pat
     assert len([each for each in (tmp_path / "models").iterdir() if each.is_dir()]) == 1
     other = evaluate(REPLY, "pause_ratio", settings=Settings(model=model, cache_dir=tmp_path))
     assert other["pause_ratio"].status == "unmeasured"
+
+
+def test_the_first_use_is_seen_through_pytests_capture(project):
+    model = tiny_model(project.path / "model")
+    project.makepyfile("def test_it(prosody): prosody.assert_in_regime('clips/greeting.flac')")
+    options = [f"--prosody-model={model}", "--prosody-cache-dir=cache", "--prosody-report-only"]
+    result = project.runpytest_subprocess(*options)
+    result.assert_outcomes(passed=1)
+    result.stderr.fnmatch_lines(["pytest-prosody: converting*", "pytest-prosody: done in*"])
 
 
 def test_a_model_that_cannot_be_fetched_names_the_way_out(tmp_path):

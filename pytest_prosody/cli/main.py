@@ -1,6 +1,7 @@
 """The command's arguments. Each command's code is imported only when it runs."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -185,6 +186,8 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     given = vars(_parser().parse_args(arguments))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A file's name may be anything.
     module, function = given.pop("function").split(":")
     try:
         for option in given.pop("options"):

@@ -13,7 +13,7 @@ from pytest_prosody.corpus.sheets import Sheet
 from pytest_prosody.errors import SettingsError, StoredDataError, require_extra
 from pytest_prosody.files import as_spreadsheet_text, require_version, save
 from pytest_prosody.metrics import METRICS
-from pytest_prosody.reference.strata import AUTO, LEVELS, STATES, Variables
+from pytest_prosody.reference.strata import AUTO, LEVELS, STATES, Variables, label_text
 from pytest_prosody.settings import PROTOCOL_VERSION
 
 VERSION = 1
@@ -26,7 +26,7 @@ _STANDARD = Variables()
 def checked_label(column: str, value: Any) -> str | float:
     """A score or an age as a number, and any other label as its level's name."""
     if column not in LEVELS:
-        return str(value).casefold()
+        return label_text(value)
     # A decimal comma cannot be a thousands separator in a score or an age.
     written = str(value).replace(",", ".")
     level = _STANDARD.level(column, written)
@@ -91,7 +91,7 @@ def read_rows(sheet: Sheet) -> pd.DataFrame:
         if escaped:
             cells = {name.removeprefix("'"): cell.removeprefix("'") for name, cell in cells.items()}
         try:
-            row = {name: _cell(name, cell) for name, cell in cells.items() if cell == cell}
+            row = {name: _cell(name, cell) for name, cell in cells.items()}
             if "speaker" not in row:
                 raise SettingsError("The row has no speaker.")
         except SettingsError as error:

@@ -10,8 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from pytest_prosody.errors import StoredDataError, require_extra
+from pytest_prosody.metrics import METRICS
+from pytest_prosody.reference.strata import LEVELS, label_text
 
 MAX_BYTES = 2_000_000_000
+_NEVER_NAMES = {*LEVELS, *METRICS, "channel", "voiced_seconds", "speech_seconds"}
 _Pairs = Iterable[tuple[str, Any]]
 
 
@@ -45,11 +48,11 @@ def read_sheet(path: Path) -> Sheet:
             cells = {}
             for name, value in pairs:
                 column, cell = (
-                    name.strip().casefold(),
+                    label_text(name),
                     value.strip() if isinstance(value, str) else value,
                 )
                 columns[column] = None
-                if cell is not None and cell != "":
+                if not _is_missing(column, cell):
                     cells[column] = cell
             if "" in cells:
                 raise ValueError(
@@ -65,13 +68,19 @@ def read_sheet(path: Path) -> Sheet:
     return Sheet(path, [column for column in columns if column], rows)
 
 
+def _is_missing(column: str, cell: object) -> bool:
+    # R and pandas write these for a gap. In any other column, NA may be somebody's name.
+    spelled = column in _NEVER_NAMES and str(cell).lower() in ("na", "n/a", "#n/a", "nan")
+    return spelled or cell is None or cell == "" or cell != cell
+
+
 def _csv(path: Path) -> Iterator[tuple[int, _Pairs]]:
     text = path.read_text(encoding="utf-8-sig")
     first_line = text.lstrip().partition("\n")[0]
     delimiter = max(",;\t|", key=first_line.count)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     header = next((row for row in reader if "".join(row).strip()), [])
-    names = Counter(name.strip().casefold() for name in header)
+    names = Counter(label_text(name) for name in header)
     if repeated := [name for name, count in names.items() if name and count > 1]:
         raise ValueError(f"the column {repeated[0]!r} is there twice. Keep one")
     yield reader.line_num, [(name, None) for name in header]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, cast
 
 from pytest_prosody.checks.dispatch import layered, run_check
@@ -16,6 +17,7 @@ from pytest_prosody.checks.report import (
     Result,
 )
 from pytest_prosody.errors import ProsodyError, SettingsError
+from pytest_prosody.extraction.hub import announcing_through
 from pytest_prosody.metrics import MetricNames
 from pytest_prosody.plugin.run import RUNNING_TESTS, RunningTest
 from pytest_prosody.reporting.text import report_text
@@ -118,7 +120,9 @@ def _recorded(
     uses_baseline = kind == "drift" and options.get("golden") is None
     name, settings = test.claim(name, repeatable=not uses_baseline), test.run.settings
     baseline = _baseline(test, name) if uses_baseline else None
-    report = run_check(kind, audio, layered(options, test.options()), settings, baseline)
+    capture = test.item.config.pluginmanager.getplugin("capturemanager")
+    with announcing_through(capture.global_and_fixture_disabled if capture else nullcontext):
+        report = run_check(kind, audio, layered(options, test.options()), settings, baseline)
     test.add(test.run.outputs.record(report, test.item.nodeid, name, settings))
     return report
 

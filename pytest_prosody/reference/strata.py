@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -60,7 +61,7 @@ class Variables:
         pairs = self._pairs(spec) if isinstance(spec, str) else spec.items()
         given: dict[str, Any] = {}
         for written, value in pairs:
-            name = str(written).strip().casefold()
+            name = label_text(written)
             if name not in self.levels:
                 raise SettingsError(unknown_name("stratum variable", written, self.levels))
             if name in given:
@@ -94,13 +95,13 @@ class Variables:
 
     def _named(self, variable: str, value: object) -> str | None:
         names = {level.casefold(): level for level in self.levels[variable]}
-        return {**names, **_ALIASES.get(variable, {})}.get(str(value).strip().casefold())
+        return {**names, **_ALIASES.get(variable, {})}.get(label_text(value))
 
     def level(self, variable: str, value: object) -> str | None:
         """The level of a name, a score or an age in years. None if the table has none for it."""
         if level := self._named(variable, value):
             return level
-        if variable in LEVELS and str(value).strip().casefold() == AUTO:
+        if variable in LEVELS and label_text(value) == AUTO:
             return AUTO
         number = _number(value)
         if variable == "age" and 0 <= number <= _OLDEST:
@@ -113,6 +114,11 @@ class Variables:
         }
         known = [*self.levels[variable], *others.get(variable, [])]
         raise SettingsError(unknown_name(variable, value, known))
+
+
+def label_text(value: object) -> str:
+    """A name as it is compared: whatever its case, spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", str(value)).casefold().split())
 
 
 def _number(value: object) -> float:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from pytest_prosody.errors import ModelError
 from pytest_prosody.extraction.cache import cached
-from pytest_prosody.extraction.hub import announce, fetch_error, fetch_files
+from pytest_prosody.extraction.hub import announced, fetch_error, fetch_files
 from pytest_prosody.metrics import GROUPS
 from pytest_prosody.settings import DEFAULT_MODEL, PROTOCOL_VERSION, Instrument, Settings
 
@@ -140,7 +140,6 @@ def _export(source: Path, folder: Path) -> None:
     from tempfile import mkdtemp
 
     read_vocabulary(source)
-    announce(f"converting the model for the CPU, once, into {folder.parent}")
     for abandoned in folder.parent.glob(f"{folder.name}.partial*"):
         shutil.rmtree(abandoned, ignore_errors=True)
     # A name of its own, since the export of a killed run may still be writing.
@@ -152,15 +151,15 @@ def _export(source: Path, folder: Path) -> None:
         str(source),
         str(partial),
     ]
-    result = subprocess.run(command, capture_output=True, text=True, errors="replace")
-    if result.returncode:
-        reason = (result.stderr.strip().splitlines() or ["it was killed"])[-1]
-        raise ModelError(f"{source} cannot be converted: {reason}")
+    with announced(f"converting the model for the CPU, once, into {folder.parent}"):
+        result = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        if result.returncode:
+            reason = (result.stderr.strip().splitlines() or ["it was killed"])[-1]
+            raise ModelError(f"{source} cannot be converted: {reason}")
     for name in _DESCRIPTION_FILES:
         shutil.copyfile(source / name, partial / name)
     partial.chmod(0o755)
     partial.rename(folder)
-    announce("the model is ready")
 
 
 def read_vocabulary(folder: Path) -> Vocabulary:

@@ -1,0 +1,133 @@
+"""The code in the README and the manual runs, and their links lead somewhere."""
+
+import base64
+import re
+import shlex
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import soundfile
+import soxr
+import yaml
+
+from pytest_prosody import measure
+from pytest_prosody.cli.main import main
+from speech import MALE, RATE, REPLY, ROOT, SHORT, encoded, samples, text_of
+
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("[der]*/*.md")]
+FIXTURES = """
+from types import SimpleNamespace
+import pytest, soundfile, soxr
+
+@pytest.fixture
+def agent():
+    return SimpleNamespace(say=lambda prompt: "clips/reply.flac")
+
+@pytest.fixture
+def synthesize():
+    return lambda line: soundfile.read("clips/greeting.flac", dtype="int16")
+
+@pytest.fixture
+def tts(synthesize):
+    return SimpleNamespace(pcm=lambda line: soxr.resample(*synthesize(line), 24_000).tobytes())
+"""
+
+
+def blocks(page, language):
+    return re.findall(
+        rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL
+    )
+
+
+@pytest.fixture
+def workspace(project):
+    for folder in ("out/support", "golden/support"):
+        (project.path / folder).mkdir(parents=True)
+        for path in SHORT:
+            soundfile.write(project.path / folder / f"{path.stem}.wav", samples(path), RATE)
+    return project
+
+
+def test_the_tests_and_the_suite(workspace):
+    workspace.makeconftest(FIXTURES)
+    for number, page in enumerate(["README.md", "docs/api.md", "docs/reference.md"]):
+        workspace.makepyfile(**{f"test_page{number}": "\n".join(blocks(page, "python"))})
+    workspace.makefile(".prosody.yaml", voices=blocks("docs/yaml.md", "yaml")[0])
+    workspace.runpytest_subprocess("--prosody-update").assert_outcomes(passed=5)
+    for job in blocks("docs/ci.md", "yaml"):
+        assert yaml.safe_load(job)
+        (options,) = re.findall(r"pytest (--.*)", job)
+        workspace.runpytest_subprocess(*options.split()).assert_outcomes(passed=5)
+
+
+def test_the_commands(workspace):
+    lines = ["audio,speaker"]
+    for index in range(20):
+        soundfile.write(f"{index}.wav", samples()[index * RATE // 2 :][: 3 * RATE], RATE)
+        lines.append(f"{index}.wav,{index}")
+    (workspace.path / "manifest.csv").write_text("\n".join(lines))
+    commands = "".join(blocks("docs/cli.md", "sh") + blocks("docs/corpus.md", "sh")).splitlines()
+    assert [main(shlex.split(command)[1:]) for command in commands] == [0] * 8
+    assert all(
+        (workspace.path / name).exists()
+        for name in ("report.html", "figures/pooled.png", "bands.png")
+    )
+
+
+def test_the_recipes():
+    recipes = {}
+    exec("\n".join(blocks("docs/recipes.md", "python")), recipes)
+    pcm, text = samples(dtype="int16"), text_of(REPLY)
+
+    def in_base64(raw):
+        return [
+            base64.b64encode(raw[start : start + 960]).decode() for start in range(0, len(raw), 960)
+        ]
+
+    deltas = in_base64(soxr.resample(pcm, RATE, 24_000).tobytes())
+    events = [{"type": "response.output_audio.delta", "delta": each} for each in deltas]
+    events.append({"type": "response.output_audio_transcript.done", "transcript": text})
+    frames = [
+        SimpleNamespace(data=memoryview(each), sample_rate=RATE, num_channels=1)
+        for each in np.array_split(pcm, 99)
+    ]
+    call = np.stack([samples(MALE, "int16")[: len(pcm)], pcm], 1)
+    payloads = in_base64(encoded(soxr.resample(pcm, RATE, 8000), 8000, "RAW", subtype="ULAW"))
+    messages = [
+        {"event": "start"},
+        *({"event": "media", "media": {"payload": each}} for each in payloads),
+    ]
+    for audio in (
+        recipes["from_openai"](events),
+        recipes["from_livekit"](frames),
+        recipes["from_pipecat"](call.tobytes(), RATE, 2),
+        recipes["from_twilio"](messages),
+        recipes["from_transformers"](
+            lambda _: {"audio": samples()[None], "sampling_rate": RATE}, text
+        ),
+    ):
+        for name, value in measure(audio, ["f0_mean", "speech_rate"]).items():
+            assert value == pytest.approx(measure(REPLY)[name], rel=0.03)
+
+
+def test_the_example_shows_a_pass_and_two_catches(pytester):
+    result = pytester.runpytest_subprocess(
+        ROOT / "examples/test_agent.py", "-v", "-p", "no:cacheprovider"
+    )
+    result.assert_outcomes(passed=4)
+    result.stdout.fnmatch_lines(
+        ["*reply_flat.flac is out of*", "*reply_rushed.flac is out of*", "*reply.flac is in regime"]
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(
+        r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
+    ):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings], anchor
