@@ -102,6 +102,7 @@ def piper_rows(voice):
             for step in (1, -1)
         ),
         ("sentence pauses removed", without_pauses),
+        ("3 in 10 takes +4 semitones", three_in_ten(4)),
     ]
     return rows(f"10 takes against 10, {voice}", draw, changes)
 

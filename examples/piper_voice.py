@@ -11,7 +11,7 @@ REVISION = "787e2bde51f316fdd6727dbe37b765f37c766413"
 
 
 @cache
-def _load(voice):
+def load(voice):
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     from piper import PiperVoice
 
@@ -28,6 +28,6 @@ def say(text, voice="ljspeech", sentence_pause=0.4, length_scale=None):
     from piper import SynthesisConfig
 
     pause = np.zeros(round(sentence_pause * RATE), np.float32)
-    sentences = _load(voice).synthesize(text, SynthesisConfig(length_scale=length_scale))
+    sentences = load(voice).synthesize(text, SynthesisConfig(length_scale=length_scale))
     parts = [part for sentence in sentences for part in (sentence.audio_float_array, pause)]
     return np.concatenate(parts[:-1])

@@ -10,22 +10,6 @@ from typing import Any
 
 from pytest_prosody.errors import StoredDataError
 
-AUDIO_SUFFIXES = (
-    ".wav",
-    ".flac",
-    ".mp3",
-    ".ogg",
-    ".oga",
-    ".opus",
-    ".m4a",
-    ".mp4",
-    ".aac",
-    ".webm",
-    ".aiff",
-    ".pcm",
-    ".raw",
-)
-
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Leave `path` with its old content or all of the new, even if the process is killed."""
@@ -81,6 +65,22 @@ def read_versioned(path: Path, format_name: str, version: int) -> dict[str, Any]
         raise StoredDataError(f"{path} is not a {format_name} file. Check the path.")
     require_version(path, content.get("version"), version)
     return content
+
+
+def holds_data(path: Path) -> bool:
+    return path.is_dir() or (path.is_file() and path.stat().st_size > 0)
+
+
+def refuse_to_overwrite_other(path: Path, format_name: str) -> None:
+    """A file of this format may replace only another one."""
+    if holds_data(path):
+        if path.is_file():
+            with path.open("rb") as file:
+                if f'"{format_name}"'.encode() in file.read(100):
+                    return
+        raise StoredDataError(
+            f"This would overwrite {path}, which is not a {format_name} file. Choose another name."
+        )
 
 
 def require_version(path: Path, found: object, version: int) -> None:

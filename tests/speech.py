@@ -11,6 +11,8 @@ import soundfile
 from junitparser import JUnitXml, Properties
 from parselmouth.praat import call
 
+from examples import piper_voice
+
 ROOT = Path(__file__).parents[1]
 CLIPS = ROOT / "examples" / "clips"
 RATE = 16_000
@@ -71,3 +73,13 @@ def junit_properties(path):
             assert len(dict(pairs)) == len(pairs), "property names must be unique"
             found[case.name] = dict(pairs)
     return found
+
+
+def synthesised(texts, seed=0, **options):
+    """Fresh Piper takes that are the same on every run, as (samples, rate) pairs."""
+    import onnxruntime
+
+    # A session takes its seed when it is made.
+    onnxruntime.set_seed(seed)
+    piper_voice.load.cache_clear()
+    return [(piper_voice.say(text, **options), piper_voice.RATE) for text in texts]

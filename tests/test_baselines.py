@@ -119,3 +119,36 @@ def test_baselines_are_adopted_from_a_ci_run(suite, capsys):
     assert "--root" in capsys.readouterr().err
     assert main(["baselines", "adopt", "ci.json"]) == 0
     assert stored(suite) == expected
+
+
+def test_an_update_that_checks_fewer_metrics_keeps_the_others(suite, monkeypatch):
+    only = "test_voice.py::test_voice"
+    suite.runpytest_subprocess(only, "--prosody-update")
+    monkeypatch.setenv("VOICE", "reply_male")
+    suite.runpytest_subprocess(only, "--prosody-update", "--prosody-metrics=f0_mean")
+    suite.runpytest_subprocess(only).assert_outcomes(passed=1)
+
+
+def test_a_turn_that_is_no_longer_said_fails(project):
+    test = "def test_it(prosody): prosody.assert_no_drift([{}'clips/greeting.flac'])"
+    project.makepyfile(test.format("'clips/refund.flac', "))
+    project.runpytest_subprocess("--prosody-update").assert_outcomes(passed=1)
+    project.makepyfile(test.format(""))
+    project.runpytest_subprocess().stdout.fnmatch_lines(
+        ["E*the baseline's refund.flac is missing*"]
+    )
+
+
+def test_no_baseline_is_stored_for_an_xfail_or_from_a_shared_fixture(project):
+    project.makepyfile("""
+        import pytest
+        @pytest.mark.xfail
+        def test_known(prosody): prosody.assert_no_drift("clips/reply_flat.flac")
+        @pytest.fixture(scope="module")
+        def shared(prosody): prosody.assert_no_drift("clips/reply.flac")
+        def test_shared(shared): ...
+    """)
+    result = project.runpytest_subprocess("--prosody-update")
+    result.assert_outcomes(xfailed=1, errors=1)
+    result.stdout.fnmatch_lines(["E*this fixture is shared*"])
+    assert not stored(project)

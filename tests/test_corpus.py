@@ -244,3 +244,29 @@ def test_real_meeting_times_are_calibrated_and_their_pauses_are_not_compared(pro
     assert (report["speech_rate"].status, report["pause_ratio"].status) == ("ok", "unmeasured")
     assert "do not compare" in report["pause_ratio"].reason
     assert not report.passed
+
+
+def test_own_labels_may_be_numbers_or_the_word_auto(project, simulated):
+    labelled = simulated[::300][:400].assign(line=["auto", "home"] * 200, tier=["1", "2"] * 200)
+    Path("table.json").write_text(tabulation.tabulate(labelled, "own").to_text())
+    assert (
+        evaluate(REPLY, "f0_sd", "line=auto", reference="table.json")["f0_sd"].stratum
+        == "line=auto"
+    )
+    project.makefile(
+        ".prosody.yaml", own="cases: [{name: a, audio: clips/reply.flac, stratum: {tier: 1}}]"
+    )
+    assert main(["check", "own.prosody.yaml", "--reference=table.json", "--metrics=f0_sd"]) == 0
+
+
+def test_a_setting_named_like_a_metric_is_not_taken_for_a_measurement(project, capsys):
+    Path("m.csv").write_text("audio,speaker,speech_rate\nclips/reply.flac,a,1.1")
+    assert build("m.csv") == 2
+    assert "'speech_rate'. Rename it" in capsys.readouterr().err
+
+
+def test_a_row_with_an_impossible_path_does_not_stop_the_rest(project, capsys):
+    lines = [f"{path},{path.stem}," for path in SHORT] + [f"{REPLY},a,{'word ' * 40_000}"]
+    Path("m.csv").write_text("\n".join(["audio,speaker,words", *lines]))
+    assert build("m.csv", "--workers=1", "--min-speakers=3") == 0
+    assert "3 channels, 0 resumed, 1 skipped" in capsys.readouterr().out

@@ -4,13 +4,11 @@ import numpy as np
 import pytest
 
 from benchmarks.texts import TEXTS
-from examples import piper_voice
 from pytest_prosody import Audio, ProsodyError, assert_no_drift, compare
 from pytest_prosody.checks.drift import statistics
-from pytest_prosody.checks.drift.takes import Take, pair
-from speech import FLAT, MALE, RATE, REPLY, SHORT, altered, encoded, samples, silence
-
-PIPER_RATE = piper_voice.RATE
+from pytest_prosody.checks.drift.pairing import pair
+from pytest_prosody.checks.drift.takes import Take
+from speech import FLAT, MALE, RATE, REPLY, SHORT, altered, encoded, samples, silence, synthesised
 
 
 def drifted(report):
@@ -20,7 +18,7 @@ def drifted(report):
 @pytest.fixture(scope="module")
 def takes():
     """Two fresh takes of each of six texts."""
-    return [[(piper_voice.say(text), PIPER_RATE) for text in TEXTS[:6]] for _ in range(2)]
+    return [synthesised(TEXTS[:6], seed) for seed in (1, 2)]
 
 
 @pytest.mark.parametrize(
@@ -73,7 +71,7 @@ def test_a_shift_of_the_whole_set(takes):
 
 
 def test_pauses_that_vanish(takes):
-    joined = [(piper_voice.say(text, sentence_pause=0), PIPER_RATE) for text in TEXTS[:6]]
+    joined = synthesised(TEXTS[:6], sentence_pause=0)
     assert compare(joined, takes[1])["pause_ratio"].status == "low"
 
 
@@ -152,7 +150,7 @@ def test_false_alarms_are_controlled_even_for_a_voice_noisier_than_the_default(
     def draw(levels):
         values = 200 * np.exp(levels + random.normal(0, sd, count))
         return [
-            replace(TAKE, values={"f0_mean": value}, text=str(index) if paired else None)
+            replace(TAKE, values={"f0_mean": value}, text=str(index if paired else value))
             for index, value in enumerate(values)
         ]
 
@@ -160,8 +158,33 @@ def test_false_alarms_are_controlled_even_for_a_voice_noisier_than_the_default(
     for _ in range(500):
         levels = random.normal(0, 0.05 * paired, count)
         pairing = pair(draw(levels), draw(levels))
+        assert pairing.same_text == paired
         shift = statistics.estimate_shift(pairing, "f0_mean", 0.02)
         shifts += abs(shift.value - shift.golden) > shift.margin
         outliers += bool(statistics.outlying_takes(pairing, "f0_mean", 0.005))
     assert shifts <= 20
     assert outliers <= 35
+
+
+def test_a_new_line_does_not_unpair_the_others(takes):
+    higher = [(audio, round(rate * 1.045)) for audio, rate in takes[1]]
+    report = compare([*higher, SHORT[2]], takes[1])
+    assert report["f0_mean"].status == "high"
+    assert any("only screened: goodbye.flac" in note for note in report.notes)
+    assert report.golden_turns["turn 3"].name == "turn 3"
+    assert [each.turn for each in compare([*takes[1], MALE], takes[1]).problems] == [MALE.name]
+
+
+@pytest.mark.parametrize("metrics", [None, "pitch"])
+def test_turns_cut_too_short_to_measure_fail(takes, metrics):
+    cut = [(audio[: round(0.45 * rate)], rate) for audio, rate in takes[1][:4]]
+    assert len(compare([*cut, *takes[1][4:]], takes[1], metrics).problems) == 4
+
+
+def test_a_turn_that_is_short_on_both_sides_is_no_problem():
+    turns = [*SHORT, (samples()[: RATE // 2], RATE)]
+    assert compare(turns, turns).passed
+
+
+def test_pitch_alone_catches_a_wrong_sample_rate():
+    assert not compare((samples(), round(RATE * 24_000 / 22_050)), REPLY, "pitch").passed

@@ -145,3 +145,27 @@ def test_real_clips(data):
 def test_bad_arguments(arguments, message):
     with pytest.raises(ProsodyError, match=message):
         find_faults(REPLY, **arguments)
+
+
+def test_a_cut_is_found_before_a_noise_floor_and_beside_an_echo():
+    cut = until_mid_word("call")
+    hiss = np.random.default_rng(0).normal(0, 1e-4, RATE // 2).astype(np.float32)
+    assert [each[0] for each in found(joined(cut, hiss))] == ["cut_off"]
+    assert [each[0] for each in found(call(cut, np.concatenate([silence(0.12), cut / 100])))] == [
+        "cut_off"
+    ]
+
+
+def test_a_slow_first_answer_is_dead_air():
+    ((kind, _, end),) = found(call(np.concatenate([silence(10), GOOD]), samples(SHORT[0])))
+    assert (kind, end) == ("dead_air", pytest.approx(10, abs=0.2))
+
+
+def test_a_sudden_slowing_is_placed_where_it_starts():
+    slower = altered(samples(), tempo=0.75)[0]
+    (fault,) = find_faults(joined(samples(), samples(), slower, slower), "pace_drift").faults
+    assert fault.start == pytest.approx(34.8, abs=6)
+
+
+def test_a_kind_with_a_limit_counts_as_named():
+    assert not find_faults(REPLY, limits={"pace_drift": 10}).passed

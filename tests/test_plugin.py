@@ -135,7 +135,7 @@ def test_a_misspelt_marker_keyword_is_an_error(project):
         "--prosody-metrics=pich",
         "--prosody-band=wide",
         "--prosody-protocol=x",
-        "--prosody-html=test_a.py",
+        "--prosody-html=tox.ini",
     ],
 )
 def test_a_bad_option_is_a_usage_error(project, option):
@@ -151,3 +151,15 @@ def test_a_run_with_no_check_imports_no_numpy_and_prints_nothing(project):
     result = project.runpytest_subprocess()
     result.assert_outcomes(passed=1)
     result.stdout.no_fnmatch_line("*= prosody =*")
+
+
+def test_toml_lists_are_read(project):
+    project.makepyprojecttoml(
+        '[tool.pytest.ini_options]\nprosody_band = [1, 99]\nprosody_metrics = ["f0_sd", "f0_mean"]'
+    )
+    project.makepyfile("""
+        def test_it(prosody):
+            report = prosody.assert_in_regime("clips/reply.flac")
+            assert (list(report), report["f0_sd"].band_percentiles) == (["f0_sd", "f0_mean"], (1, 99))
+    """)
+    project.runpytest_subprocess().assert_outcomes(passed=1)

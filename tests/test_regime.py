@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from pytest_prosody import Audio, ProsodyError, Settings, assert_in_regime, evaluate, load_reference
@@ -130,3 +131,9 @@ def test_a_real_agents_turns_pass_together(data):
 def test_bad_arguments_are_refused_before_any_audio_is_read(arguments, message):
     with pytest.raises(ProsodyError, match=message):
         evaluate("missing.wav", **arguments)
+
+
+def test_a_beep_among_the_turns_is_named():
+    beep = np.sin(2 * np.pi * 200 * np.arange(3 * RATE) / RATE)
+    (problem,) = evaluate([REPLY, (beep, RATE)], "pitch", "female").problems
+    assert problem.message == "is a steady tone at 200 Hz"

@@ -118,3 +118,14 @@ def test_a_report_that_cannot_be_written_fails_the_run(project):
     result = project.runpytest_subprocess("--prosody-json=tox.ini/r.json")
     assert result.ret != 0
     result.stdout.fnmatch_lines(["ERROR: *cannot be written*"])
+
+
+def test_a_check_that_could_not_be_made_is_not_green(project):
+    project.makepyfile("def test_it(prosody): prosody.assert_in_regime('missing.wav')")
+    project.makefile(".prosody.yaml", voices="cases: [{name: a, audio: {fixture: unknown}}]")
+    project.runpytest_subprocess(*OPTIONS).assert_outcomes(failed=2)
+    for name in ("r.md", "r.html"):
+        text = (project.path / "out" / name).read_text(encoding="utf-8")
+        assert all(
+            part in text for part in ("0 passed, 2 failed", "missing.wav", "There is no fixture")
+        )

@@ -93,7 +93,7 @@ def test_a_mistake_stops_collection(project):
 
 
 def test_an_output_that_was_not_written_is_not_overlooked(project):
-    case = "{name: a, audio: clips/g*.flac, golden: [clips/g*.flac, clips/refund.flac]}"
+    case = "{name: a, audio: clips/gr*.flac, golden: [clips/gr*.flac, clips/refund.flac]}"
     project.makefile(".prosody.yaml", voices=f"cases: [{case}]")
     project.runpytest_subprocess().stdout.fnmatch_lines(["There is golden audio for refund*"])
 
@@ -120,6 +120,8 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for 
         (CASE + "    golden: b.wav\n    baseline: true", ":4: .*both"),
         (CASE + "    tolerance: {f0_mean: 5%}", ":4: .*checks no drift"),
         (CASE + "  - {name: a, audio: b.wav}", ":4: The name 'a' is also on line 2"),
+        (CASE + "    marks: [skipif: 'False']", ":4: .*`skip` or `xfail` with a reason"),
+        ("cases: [{name: 'a::b', audio: a.wav}]", ":1: .*no '::'"),
         (CASE + "\tfaults: true", ":4: "),
         (CASE + "    marks: [{xfail: {condition: 'exit()'}}]", ":4: "),
         (CASE + "    golden: !!python/object/apply:os.getcwd []", ":4: could not determine"),

@@ -7,13 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from examples import piper_voice
 from pytest_prosody import Audio, measure
 from pytest_prosody.audio.spoken import readings
 from pytest_prosody.extraction.ctc.alignment import align
 from pytest_prosody.extraction.ctc.emissions import Emissions
 from pytest_prosody.extraction.ctc.store import Vocabulary
-from speech import MALE, RATE, REPLY, SHORT, samples, text_of
+from speech import MALE, RATE, REPLY, SHORT, samples, synthesised, text_of
 
 TOKENS = ("", "", *"abcdefghijklmnopqrstuvwxyz'")
 VOCABULARY = Vocabulary(TOKENS, blank=0, separator=1)
@@ -101,7 +100,8 @@ def test_text_gives_the_exact_word_count(path):
 def test_real_speech_of_digits_and_abbreviations():
     text = "Dr. Müller paid 25% of 1,200 on the 3rd, at 4:30."
     spoken = "Doctor Muller paid twenty five percent of one thousand two hundred on the third, at four thirty."
-    audio = Audio(piper_voice.say(spoken), sample_rate=piper_voice.RATE, text=text)
+    ((take, rate),) = synthesised([spoken])
+    audio = Audio(take, sample_rate=rate, text=text)
     assert len(measure(audio, "rhythm").turns[0].transcript.words) == len(spoken.split())
 
 
@@ -138,3 +138,19 @@ def test_machine_transcripts_of_conversation_match(data):
         transcript = measure(Audio(path, text=text), "rhythm").turns[0].transcript
         assert transcript.mismatch is None, path
         assert len(transcript.words) == pytest.approx(len(text.split()), rel=0.06)
+
+
+@pytest.mark.parametrize(
+    ("text", "heard", "missing"),
+    [
+        ("Okay.", "pouquet", None),
+        ("Eight.", "a", None),
+        ("Thanks for waiting, Mr. Nguyen.", "thanks for waiting mister no e", None),
+        ("Your stop is Loughborough.", "your stop is luff bro", None),
+        ("See you soon 😊", "see you soon smiling face with smiling eyes", None),
+        ("That is all settled then. No?", "that is all settled then", '"no"'),
+    ],
+)
+def test_mishearing_is_neither_a_mismatch_nor_a_missing_ending(text, heard, missing):
+    transcript = align(text, hearing(heard))
+    assert (transcript.mismatch, transcript.missing_ending) == (None, missing)

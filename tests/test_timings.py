@@ -6,7 +6,7 @@ import pytest
 
 from pytest_prosody import Audio, ProsodyError, Settings, measure
 from pytest_prosody.audio.timings import read_timings
-from speech import REPLY, SHORT
+from speech import RATE, REPLY, SHORT, silence, text_of
 
 ROWS = [("Héllo", 0.5, 0.75), ("there", 1.0, 1.5)]
 OBJECTS = [{"word": f" {text}", "start": start, "end": end} for text, start, end in ROWS]
@@ -87,8 +87,9 @@ def test_ctc_times_are_used_as_they_are_with_no_model(ctc_words):
     assert dict(measure(Audio(REPLY, words=ctc_words), settings=no_model)) == dict(measure(REPLY))
 
 
-def test_touching_times_are_timed_again(ctc_words):
-    ends = [word.start for word in ctc_words[1:]] + [ctc_words[-1].end]
+@pytest.mark.parametrize("gap", [0, 0.01])
+def test_touching_times_are_timed_again(ctc_words, gap):
+    ends = [word.start - gap for word in ctc_words[1:]] + [ctc_words[-1].end]
     touching = [(word.text, word.start, end) for word, end in zip(ctc_words, ends, strict=True)]
     assert dict(measure(Audio(REPLY, words=touching))) == pytest.approx(dict(measure(REPLY)))
 
@@ -102,3 +103,16 @@ def test_a_real_forced_alignment_does_not_hide_pauses(data):
     path = data / "audio/spontaneous/acoustic_corpus.wav"
     given = measure(Audio(path, words=path.with_suffix(".TextGrid")))
     assert given["pause_ratio"] == pytest.approx(measure(path)["pause_ratio"], abs=0.03)
+
+
+def test_given_times_do_not_vouch_for_silence_or_for_other_text(ctc_words):
+    seamless = {"metadata:vad": [{"start": 0, "end": 17.4}], "metadata:transcript": ctc_words}
+    assert measure(Audio(REPLY, words=seamless)).speech_seconds == 17.4
+    assert measure(Audio(silence(18), sample_rate=RATE, words=seamless))["speech_rate"] is None
+    assert measure(Audio(REPLY, words=ctc_words, text=text_of(SHORT[0])))["speech_rate"] is None
+
+
+def test_words_with_no_times_are_dropped_and_that_is_said(ctc_words):
+    measured = measure(Audio(REPLY, words=[*ctc_words[:9], ("7", None, None), *ctc_words[10:]]))
+    assert measured.word_count == len(ctc_words) - 1
+    assert "1 given word(s) have no times" in measured.caveats["pause_ratio"]

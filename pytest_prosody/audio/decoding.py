@@ -22,6 +22,7 @@ ENCODINGS = {
 # A list, because FFmpeg would otherwise follow playlists to other files and hosts.
 _CONTAINERS = "wav,w64,aiff,au,caf,nistsphere,flac,mp3,aac,ogg,mov,matroska"
 _WAV_HEADER = re.compile(rb"RIFF....WAVE", re.DOTALL)
+_WAV_UP_TO_DATA = re.compile(rb"RIFF....WAVE.*?data(....)", re.DOTALL)
 _SCAN_BYTES = 2**22
 
 
@@ -32,10 +33,28 @@ def file_blocks(file: IO[bytes]) -> Iterator[Block]:
     if len(starts) > 1:
         for start, stop in pairwise([*starts, size]):
             file.seek(start)
-            yield from _decode(io.BytesIO(file.read(stop - start)))
+            yield from _one_file(io.BytesIO(file.read(stop - start)))
     elif size:
-        file.seek(0)
-        yield from _decode(file)
+        yield from _one_file(file)
+
+
+def _one_file(file: IO[bytes]) -> Iterator[Block]:
+    """A streamed WAV's header may count only its first chunk, and the rest is audio too."""
+    size, options = file.seek(0, io.SEEK_END), {}
+    file.seek(0)
+    if header := _WAV_UP_TO_DATA.match(file.read(4096)):
+        stated = int.from_bytes(header[1], "little")
+        end = header.end() + stated + stated % 2
+        file.seek(min(end, size))
+        if len(after := file.read(8)) == 8 and not _is_metadata(after, size - end):
+            options["ignore_length"] = "1"
+    file.seek(0)
+    return _decode(file, None, **options)
+
+
+def _is_metadata(start: bytes, size: int) -> bool:
+    is_chunk = re.match(rb"[\w ]{4}", start) and int.from_bytes(start[4:], "little") < size
+    return bool(is_chunk) or start.startswith((b"ID3", b"TAG"))
 
 
 def _wav_starts(file: IO[bytes], size: int) -> list[int]:
@@ -121,7 +140,7 @@ def as_array(source: Any) -> NDArray[np.generic]:
 
 def frames_by_channels(array: NDArray[np.generic], channels: int | None) -> NDArray[np.generic]:
     """Samples in either channel order, or interleaved, shaped (frames, channels)."""
-    squeezed = np.atleast_1d(array.squeeze())
+    squeezed: NDArray[np.generic] = array.squeeze() if array.size > 1 else array.ravel()
     if squeezed.ndim == 1 and squeezed.size % (channels or 1) == 0:
         return squeezed.reshape(-1, channels or 1)
     if squeezed.ndim == 2:

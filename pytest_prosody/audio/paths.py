@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pytest_prosody.errors import AudioError
-from pytest_prosody.files import AUDIO_SUFFIXES
+
+AUDIO_SUFFIXES = (
+    ".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".mp4", ".aac", ".webm", ".aiff",
+    ".pcm", ".raw",
+)  # fmt: skip
 
 
 def find_files(pattern: str, folder: Path, suffixes: Sequence[str] | None = None) -> list[Path]:
@@ -26,6 +30,16 @@ def find_files(pattern: str, folder: Path, suffixes: Sequence[str] | None = None
     if files := sorted(each for each in found if each.is_file()):
         return files
     raise AudioError(f"No file matches {pattern!r} in {folder.absolute()}. Check the path.")
+
+
+def require_every_output(found: Sequence[Path], golden: Sequence[Path]) -> None:
+    """A glob that finds only some of the golden files' stems has lost the rest."""
+    stems, golden_stems = ({path.stem for path in side} for side in (found, golden))
+    if stems and stems < golden_stems:
+        raise AudioError(
+            f"There is golden audio for {', '.join(sorted(golden_stems - stems)[:5])}, but no "
+            "audio with that stem. Check that the system wrote it, or narrow the golden audio."
+        )
 
 
 def paired_by_stem(sources: Sequence[object], files: Sequence[Path]) -> list[Path]:

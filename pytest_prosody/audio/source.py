@@ -20,6 +20,7 @@ from pytest_prosody.errors import AudioError, unknown_name
 
 MAX_TEXT_CHARACTERS = 1_000_000
 _BYTES = (bytes, bytearray, memoryview)
+_LONGEST_PATH = 1024
 _SIDES = {"left": 0, "right": 1}
 
 
@@ -48,7 +49,7 @@ class Audio:
         self.num_channels = _whole_number("num_channels", num_channels, range(1, MAX_CHANNELS + 1))
         self.channel = _channel(channel)
         self.encoding = encoding
-        if encoding is not None and encoding not in decoding.ENCODINGS:
+        if encoding is not None and str(encoding) not in decoding.ENCODINGS:
             raise AudioError(unknown_name("encoding", encoding, decoding.ENCODINGS))
         self.text = _read_text(text)
         self.timings = None if words is None else read_timings(words)
@@ -59,23 +60,29 @@ class Audio:
                 "the rate that the system produces."
             )
         self.path = self._source if isinstance(self._source, Path) else None
-        self.name = name or (self.path.name if self.path else None)
+        self.name = str(name) if name else self.path.name if self.path else None
 
     @classmethod
     def from_chunks(cls, chunks: Iterable[Any], **options: Any) -> Self:
         """Join a stream of bytes, arrays or tensors into one turn. Takes `Audio`'s options."""
         if isinstance(chunks, AsyncIterable):
             raise AudioError("Collect an async stream first: [chunk async for chunk in stream].")
-        channels = options.get("num_channels")
+        if not isinstance(chunks, Iterable):
+            raise AudioError(
+                f"A {type(chunks).__name__} is not a stream. Give an iterable of chunks."
+            )
         # Each is copied as it comes, since a stream may reuse its buffer.
-        parts = [_copy_chunk(chunk, channels) for chunk in chunks]
+        parts = [_copy_chunk(chunk) for chunk in chunks]
         raw = [part for part in parts if isinstance(part, bytes)]
         if len(raw) == len(parts):
             return cls(b"".join(raw), **options)
         arrays = [part for part in parts if not isinstance(part, bytes) and part.size]
-        if any(raw) or len({(array.dtype, array.shape[1]) for array in arrays}) != 1:
+        # The longest chunk shows which axis is time. A last chunk of one frame cannot.
+        axis = int(np.argmax(max(arrays, key=np.size).shape)) if arrays else 0
+        kinds = {(part.dtype, part.shape[:axis], part.shape[axis + 1 :]) for part in arrays}
+        if any(raw) or len(kinds) != 1:
             raise AudioError("The chunks are empty, or differ in type or channel count.")
-        return cls(np.concatenate(arrays), **options)
+        return cls(np.concatenate(arrays, axis), **options)
 
     def __repr__(self) -> str:
         return f"<Audio {self.name or type(self._source).__name__}>"
@@ -97,6 +104,8 @@ class Audio:
     def _hold(self, source: Any) -> Path | bytes | NDArray[np.generic]:
         """Files and arrays are copied now, as the caller may close or reuse them."""
         if isinstance(source, str | os.PathLike):
+            if len(os.fspath(source)) > _LONGEST_PATH or "\0" in os.fspath(source):
+                raise AudioError("This text is not a path. If it is base64, decode it to bytes.")
             return Path(source).absolute()
         if isinstance(source, _BYTES):
             return bytes(source)
@@ -185,7 +194,7 @@ def _channel(channel: object) -> int | None:
     return _whole_number("channel", side, range(64))
 
 
-def _copy_chunk(chunk: Any, channels: int | None) -> bytes | NDArray[np.generic]:
+def _copy_chunk(chunk: Any) -> bytes | NDArray[np.generic]:
     if isinstance(chunk, _BYTES):
         return bytes(chunk)
     if not hasattr(chunk, "__array__"):
@@ -193,15 +202,16 @@ def _copy_chunk(chunk: Any, channels: int | None) -> bytes | NDArray[np.generic]
             f"A {type(chunk).__name__} is not a chunk of audio. Give bytes, arrays or tensors, "
             "and decode base64 first."
         )
-    return decoding.frames_by_channels(decoding.as_array(chunk), channels).copy()
+    return np.array(decoding.as_array(chunk), ndmin=1)
 
 
 def _read_file_object(file: Any) -> bytes:
-    if isinstance(file, io.TextIOBase) or getattr(file, "closed", False):
-        raise AudioError("The file is closed or in text mode. Open it with 'rb', or give its path.")
-    if hasattr(file, "seekable") and file.seekable():
-        file.seek(0)  # A buffer that was just written is at its end.
-    return bytes(file.read())
+    try:
+        if hasattr(file, "seekable") and file.seekable():
+            file.seek(0)  # A buffer that was just written is at its end.
+        return bytes(file.read())
+    except (OSError, ValueError, TypeError):
+        raise AudioError("The file cannot be read. Open it with 'rb', or give its path.") from None
 
 
 def _read_text(text: object) -> str | None:

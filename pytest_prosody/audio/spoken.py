@@ -165,6 +165,10 @@ def _tag(inside: str) -> list[str]:
     return ["", " ".join(re.findall(r"[^\W\d_]+", inside.lower()))]
 
 
+def _emoji(symbol: str) -> list[str]:
+    return ["", unicodedata.name(symbol, "").lower().replace("-", " ")]
+
+
 _RULES: list[tuple[str, Callable[..., list[str]]]] = [
     (r"\[([^\[\]]{1,40})\]", _tag),
     (r"</?[a-z][^<>]{0,200}>", lambda: [""]),
@@ -183,6 +187,7 @@ _RULES: list[tuple[str, Callable[..., list[str]]]] = [
     (r"(?<=\w)\.(?=\w)", lambda: ["", "dot"]),
     (r"(?:-|\N{EN DASH}|\N{MINUS SIGN})(?= ?\d)", lambda: ["", "to", "dash", "minus"]),
     (f"([{re.escape(''.join(_SYMBOLS))}])", lambda sign: _SYMBOLS[sign].split("|")),
+    (r"([\u2600-\u27bf\U0001f300-\U0001faff])", _emoji),
 ]
 _PATTERNS = [(re.compile(pattern, re.IGNORECASE), read) for pattern, read in _RULES]
 _TYPOGRAPHY = str.maketrans(

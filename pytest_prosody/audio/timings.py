@@ -14,7 +14,8 @@ from pytest_prosody.errors import AudioError
 
 MAX_FILE_BYTES = 200_000_000
 _NOT_A_WORD = re.compile(r"\W*|sil|sp|spn|<.*>|\[.*\]|\{.*\}", re.DOTALL)
-_TOUCHING_SECONDS = 0.005
+# A gap between CTC words is at least one 20 ms frame.
+_TOUCHING_SECONDS = 0.015
 # CTC words never touch, and timing words again is always safe, so the bar is low.
 _MOST_TOUCHING = 0.2
 
@@ -40,6 +41,7 @@ class Timings:
     """In time order, without those that have no times or no length."""
     text: str
     """Every word, those without times too."""
+    untimed: int = 0
     segments: tuple[Span, ...] | None = None
     """Speech segments, where the file has its own."""
 
@@ -48,6 +50,10 @@ class Timings:
         """False when words touch, as they do from Whisper or a classic forced aligner."""
         gaps = [after.start - before.end for before, after in pairwise(self.words)]
         return sum(gap < _TOUCHING_SECONDS for gap in gaps) < _MOST_TOUCHING * len(gaps)
+
+    def says(self, text: str) -> bool:
+        """Whether these are the words of `text`, apart from case, spacing and punctuation."""
+        return re.sub(r"\W", "", text.casefold()) == re.sub(r"\W", "", self.text.casefold())
 
 
 def read_timings(source: Any) -> Timings:
@@ -135,7 +141,8 @@ def _timings(source: Any) -> Timings:
     # A missing time is NaN, which fails this test too.
     timed = sorted((word for word in words if word.end > word.start), key=lambda word: word.start)
     spoken = timed if len(timed) == len(words) else words
-    return Timings(tuple(timed), " ".join(word.text for word in spoken), _segments(source))
+    text = " ".join(word.text for word in spoken)
+    return Timings(tuple(timed), text, len(words) - len(timed), _segments(source))
 
 
 def _segments(source: Any) -> tuple[Span, ...] | None:

@@ -8,7 +8,7 @@ from pytest_prosody.extraction.traits import SHORTEST_SECONDS, as_stratum_values
 from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.metrics import METRICS
 from pytest_prosody.reference.distribution import Distribution
-from pytest_prosody.reference.strata import AUTO, StratumSpec
+from pytest_prosody.reference.strata import StratumSpec, predicted_variables
 from pytest_prosody.reference.table import GIVEN_CTC_TIMES, Reference
 from pytest_prosody.settings import Instrument, Settings
 
@@ -71,7 +71,7 @@ def match_humans(
 ) -> Humans:
     variables = reference.variables
     given = variables.parse(stratum)
-    wanted = [name for name, level in variables.resolve(given).items() if level == AUTO]
+    wanted = predicted_variables(variables.resolve(given))
     notes = []
     predicted: dict[str, float] | None = {}
     if wanted:

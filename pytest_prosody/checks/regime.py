@@ -7,7 +7,7 @@ from typing import Any
 from pytest_prosody.checks.arguments import DEFAULT_BAND, Limits, parse_band, parse_bounds
 from pytest_prosody.checks.placement import Humans, described, match_humans
 from pytest_prosody.checks.report import RegimeResult, Report, status_in, subject_of
-from pytest_prosody.checks.turn_problems import silent_turns, wrong_voices
+from pytest_prosody.checks.turn_problems import speechless_turns, wrong_voices
 from pytest_prosody.extraction.ctc.store import instrument
 from pytest_prosody.extraction.measurement import Measurement, measure
 from pytest_prosody.metrics import METRICS, MetricNames, select_metrics
@@ -61,7 +61,7 @@ def evaluate(
         notes.append(f"The reference has only {', '.join(table.metrics)}.")
     problems = []
     if len(turns) > 1:
-        problems = silent_turns(turns)
+        problems = speechless_turns(turns)
         if "f0_mean" in results and (pitch_band := results["f0_mean"].band):
             problems += wrong_voices(turns, pitch_band)
     return Report(

@@ -106,7 +106,8 @@ class Report(Generic[ResultT]):
     details: Record = field(default_factory=dict, repr=False)
     """Plain data particular to the kind of check."""
     turns: tuple[Turn, ...] = field(default=(), repr=False, compare=False)
-    golden_turns: tuple[Turn, ...] = field(default=(), repr=False, compare=False)
+    golden_turns: Mapping[str, Turn] = field(default_factory=dict, repr=False, compare=False)
+    """By a turn's name, a golden turn that it was compared with."""
 
     @property
     def passed(self) -> bool:

@@ -11,20 +11,34 @@ from pytest_prosody.extraction.turn import Turn
 
 VOICED_SECONDS_TO_TELL_A_VOICE = 2.0
 _LEAST_VOICED_SECONDS = 1.0
+_SURELY_WORDS_SECONDS = 2.0
+_STEADIER_THAN_A_VOICE = 0.002
 _SEMITONES_BEYOND_BAND = 2.0
 _SEMITONES_FROM_THE_REST = 6.0
 
 
-def silent_turns(turns: Sequence[Turn]) -> list[Problem]:
-    return [Problem(turn=turn.name, message="has no speech") for turn in turns if _is_silent(turn)]
+def speechless_turns(turns: Sequence[Turn]) -> list[Problem]:
+    return [
+        Problem(turn=turn.name, message=why) for turn in turns if (why := _why_speechless(turn))
+    ]
 
 
-def _is_silent(turn: Turn) -> bool:
-    if turn.segments is not None:
-        return not turn.segments
-    # Pitch alone runs no VAD. Noise gives a few voiced frames, and a word in long silence more.
+def _why_speechless(turn: Turn) -> str | None:
     voiced = turn.pitch.voiced_seconds if turn.pitch else 0.0
-    return voiced < min(0.2, MIN_VOICED_RATIO * turn.duration)
+    # Pitch alone runs no VAD. Noise gives a few voiced frames, and a word in long silence more.
+    unvoiced = voiced < min(0.2, MIN_VOICED_RATIO * turn.duration)
+    if unvoiced if turn.segments is None else not turn.segments:
+        return "has no speech"
+    seconds = sum(end - start for start, end in turn.segments or ())
+    if seconds >= _SURELY_WORDS_SECONDS and turn.pitch and unvoiced:
+        return "has no voiced speech"
+    if seconds >= _SURELY_WORDS_SECONDS and turn.transcript and not turn.transcript.words:
+        return "has no words"
+    if turn.pitch and voiced >= _LEAST_VOICED_SECONDS:
+        metrics = pitch_metrics(turn.pitch.voiced)
+        if metrics["f0_range"] < _STEADIER_THAN_A_VOICE * metrics["f0_mean"]:
+            return f"is a steady tone at {metrics['f0_mean']:.0f} Hz"
+    return None
 
 
 class _Voice(NamedTuple):

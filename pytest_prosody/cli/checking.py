@@ -5,6 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pytest_prosody.audio.paths import require_every_output
+from pytest_prosody.audio.source import Audio
 from pytest_prosody.checks.dispatch import layered, run_check
 from pytest_prosody.checks.drift.baseline_files import BaselineFile
 from pytest_prosody.checks.drift.baselines import Baseline
@@ -18,6 +20,8 @@ from pytest_prosody.reporting.text import printable, report_text
 from pytest_prosody.reporting.wording import headline, tally
 from pytest_prosody.settings import Settings
 
+_FOR_FILES = {"faults", "pool", "text", "channel", "encoding", "sample_rate", "num_channels"}
+
 
 class _Test(NamedTuple):
     name: str
@@ -28,17 +32,28 @@ class _Test(NamedTuple):
 
 def check(given: Given) -> int:
     suites = [path for path in given["paths"] if path.lower().endswith((".yaml", ".yml"))]
+    files = [path for path in given["paths"] if path not in suites]
+    if suites and (ignored := sorted(_FOR_FILES.intersection(given))):
+        raise SettingsError(
+            f"--{ignored[0].replace('_', '-')} is for audio files. Set it in the suite."
+        )
     kinds = ["regime", "faults"] if "faults" in given else ["regime"]
+
+    def checks(turns: Callable[[], list[Audio]]) -> list[tuple[Any, Any, dict[str, Any]]]:
+        return [(kind, turns(), {}) for kind in kinds]
+
     tests = [test for path in suites for test in _suite_tests(Path(path), given)]
-    tests += [
-        _Test(name, partial(list, [(kind, turns, {}) for kind in kinds]))
-        for name, turns in subjects([path for path in given["paths"] if path not in suites], given)
-    ]
+    tests += [_Test(name, partial(checks, turns)) for name, turns in subjects(files, given)]
     return _run(tests, given)
 
 
 def compare(given: Given) -> int:
     audio, golden = (audio_files([given[side]], given) for side in ("audio", "golden"))
+    golden_paths = dict.fromkeys(turn.path for turn in golden if turn.path)
+    # The golden folder may be inside the other.
+    audio = [turn for turn in audio if turn.path not in golden_paths] or audio
+    if not Path(given["audio"]).is_file():
+        require_every_output([turn.path for turn in audio if turn.path], list(golden_paths))
     pairs = [
         each.partition("=") for written in given.get("tolerance", ()) for each in written.split(",")
     ]
@@ -57,7 +72,8 @@ def _suite_tests(path: Path, given: Given) -> Iterator[_Test]:
             continue
         file = BaselineFile(path.absolute(), case.name, "drift")
         command = f"pytest-prosody check {path} --update"
-        baseline = Baseline(file, Path.cwd(), "update" in given, command) if case.baseline else None
+        update = "update" in given and "xfail" not in case.marked
+        baseline = Baseline(file, Path.cwd(), update, command) if case.baseline else None
         yield _Test(
             name,
             partial(checks_of, case, path.parent, _no_fixtures),
@@ -93,6 +109,7 @@ def _run(tests: Sequence[_Test], given: Given) -> int:
                 ):
                     raise
                 warn(error)
+                records.append(outputs.error_record(error, "regime", test.name, "case"))
                 status = ERROR
             advance(1)
     print(tally(records))
@@ -103,11 +120,5 @@ def _run(tests: Sequence[_Test], given: Given) -> int:
 
 def _print(record: Record, in_full: bool) -> None:
     case = f"{printable(record['test'])}: " if "::" in record["test"] else ""
-    print(
-        case
-        + (
-            report_text(record) + "\n"
-            if in_full or not record["passed"]
-            else printable(headline(record))
-        )
-    )
+    brief = record["passed"] and not in_full
+    print(case + (printable(headline(record)) if brief else report_text(record) + "\n"))

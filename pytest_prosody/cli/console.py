@@ -4,12 +4,13 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pytest_prosody.audio.paths import find_files
 from pytest_prosody.audio.source import Audio
-from pytest_prosody.errors import ProsodyError
+from pytest_prosody.errors import AudioError, ProsodyError
 from pytest_prosody.reporting.text import aligned, printable
 
 Given = Mapping[str, Any]
@@ -24,12 +25,22 @@ def audio_files(patterns: Sequence[str], given: Given) -> list[Audio]:
     return [Audio(path, name=str(path), **options) for path in paths]
 
 
-def subjects(patterns: Sequence[str], given: Given) -> list[tuple[str, list[Audio]]]:
-    """Each file by itself or, with --pool, all as one speaker's turns."""
-    files = audio_files(patterns, given)
-    if "pool" in given:
-        return [(" ".join(patterns), files)] if files else []
-    return [(str(file.name), [file]) for file in files]
+def subjects(patterns: Sequence[str], given: Given) -> list[tuple[str, Callable[[], list[Audio]]]]:
+    """Each file by itself or, with --pool, all as one speaker's turns, with a way to get it.
+
+    A path that matches nothing is a subject too, whose error comes in its turn.
+    """
+    found: dict[str, Callable[[], list[Audio]]] = {}
+    for group in [patterns] if "pool" in given and patterns else [[each] for each in patterns]:
+        try:
+            files = audio_files(group, given)
+        except AudioError:
+            files = []
+        if files and "pool" not in given:
+            found |= {str(file.name): partial(list, [file]) for file in files}
+        else:
+            found[" ".join(group)] = partial(audio_files, group, given)
+    return list(found.items())
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:

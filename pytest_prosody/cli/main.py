@@ -149,7 +149,7 @@ def _parser() -> argparse.ArgumentParser:
         Option(
             "rows", "where to write the rows, as CSV or Parquet (default: beside the table)", "FILE"
         ),
-        Option("name", "the table's name in reports (default: the source's)", "NAME"),
+        Option("name", "the table's name in reports (default: its file's stem)", "NAME"),
         Option("workers", "local processes (default: one per core)", "N"),
         Option("scheduler", "run on this Dask scheduler", "ADDRESS"),
         Option("traits", "predict missing sex, age, arousal and dominance with Vox-Profile"),

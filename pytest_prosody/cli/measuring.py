@@ -25,7 +25,7 @@ def measure(given: Given) -> int:
     with progress("measuring", len(work)) as advance:
         for name, turns in work:
             try:
-                measured = measurement.measure(turns, names, settings=settings)
+                measured = measurement.measure(turns(), names, settings=settings)
             except AudioError as error:
                 warn(error)
             else:

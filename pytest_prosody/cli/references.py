@@ -1,5 +1,6 @@
 """`pytest-prosody reference show`, `build`, `calibrate` and `effects`."""
 
+import math
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,9 +8,9 @@ from typing import TYPE_CHECKING
 from pytest_prosody.cli.console import Given, print_table, progress, warn
 from pytest_prosody.cli.main import PASSED
 from pytest_prosody.errors import SettingsError, StoredDataError, require_extra
-from pytest_prosody.files import save, versioned_text
+from pytest_prosody.files import refuse_to_overwrite_other, save, versioned_text
 from pytest_prosody.metrics import METRICS, select_metrics
-from pytest_prosody.reference.table import load_reference
+from pytest_prosody.reference.table import FORMAT, load_reference
 from pytest_prosody.settings import Settings
 
 if TYPE_CHECKING:
@@ -59,12 +60,15 @@ def build(given: Given) -> int:
     from pytest_prosody.corpus import rows, sheets, sources, tabulation
 
     source, output = given["source"], given["output"]
+    if output.suffix != ".json":
+        raise SettingsError(f"A table is JSON. Name it {output.name}.json.")
+    refuse_to_overwrite_other(output, FORMAT)
     rows_path = given.get("rows", output.with_suffix(".rows.csv"))
     rows.check_rows_path(rows_path)
     least = _min_speakers(given)
     sheet = None if source.is_dir() else sheets.read_sheet(source)
     from_rows = sheet is not None and rows.holds_rows(sheet)
-    written = [output] if from_rows else [output, rows_path]
+    written = [output] if from_rows and "rows" not in given else [output, rows_path]
     if len({path.resolve() for path in (source, *written)}) <= len(written):
         raise SettingsError("The source, the table and the rows need a file each. Rename one.")
     if sheet is None:
@@ -74,6 +78,11 @@ def build(given: Given) -> int:
         )
     elif from_rows:
         frame = rows.read_rows(sheet)
+        if "rows" in given:
+            rows.write_rows(frame, rows_path)
+        frame[[name for name in METRICS if name not in select_metrics(given.get("metrics"))]] = (
+            math.nan
+        )
     else:
         frame = _measure(sources.manifest_channels(sheet), given, rows_path)
     table = tabulation.tabulate(frame, given.get("name", output.stem), least)

@@ -70,8 +70,11 @@ class Job:
 def _fingerprint(source: Any) -> Any:
     if not isinstance(source, Path):
         return source
-    status = source.stat() if source.is_file() else None
-    return str(source), status and (status.st_size, status.st_mtime_ns)
+    try:
+        status = source.stat()
+    except (OSError, ValueError):
+        return str(source)
+    return str(source), status.st_size, status.st_mtime_ns
 
 
 def measure_channel(job: Job) -> dict[str, Any]:

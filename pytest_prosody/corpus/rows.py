@@ -76,7 +76,9 @@ def write_rows(rows: pd.DataFrame, path: Path) -> None:
 
 def holds_rows(sheet: Sheet) -> bool:
     """Whether the file has measurements, where a manifest has things to measure."""
-    return not set(METRICS).isdisjoint(sheet.columns)
+    columns = set(sheet.columns)
+    is_manifest = "rows_version" not in columns and columns & {"audio", "words"}
+    return bool(columns & set(METRICS)) and not is_manifest
 
 
 def read_rows(sheet: Sheet) -> pd.DataFrame:

@@ -76,6 +76,7 @@ def _is_missing(column: str, cell: object) -> bool:
 
 def _csv(path: Path) -> Iterator[tuple[int, _Pairs]]:
     text = path.read_text(encoding="utf-8-sig")
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     first_line = text.lstrip().partition("\n")[0]
     delimiter = max(",;\t|", key=first_line.count)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)

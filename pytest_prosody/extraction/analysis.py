@@ -15,7 +15,12 @@ from pytest_prosody.extraction.cache import cached
 from pytest_prosody.extraction.ctc import store
 from pytest_prosody.extraction.ctc.emissions import listen
 from pytest_prosody.extraction.pitch import track_pitch
-from pytest_prosody.extraction.speech import find_sounds, frame_levels, speech_segments
+from pytest_prosody.extraction.speech import (
+    find_sounds,
+    frame_levels,
+    speech_segments,
+    without_echo,
+)
 from pytest_prosody.extraction.turn import PitchTrack, Transcript, Turn
 from pytest_prosody.metrics import METRICS
 from pytest_prosody.settings import Settings
@@ -64,15 +69,17 @@ def analyse_turn(audio: Audio, name: str, stages: Stages, settings: Settings) ->
         pitch = _pitch(clip, settings) if "pitch" in stages else None
         segments = transcript = other_party = None
         if "segments" in stages or "words" in stages:
-            given = audio.timings and audio.timings.segments
-            sounds = given or _sounds(clip, settings)
-            segments = given or speech_segments(sounds, clip.duration)
+            sounds = _sounds(clip, settings)
+            segments = speech_segments(sounds, clip.duration)
             if "words" in stages:
                 transcript = (
                     _transcript(audio, clip, sounds, settings) if segments else Transcript(())
                 )
+                if segments and audio.timings and audio.timings.segments:
+                    segments = audio.timings.segments
         if "other_party" in stages and (other := clip.other_party):
-            other_party = speech_segments(_sounds(other, settings), other.duration)
+            theirs = speech_segments(_sounds(other, settings), other.duration)
+            other_party = without_echo(theirs, other.samples, clip.samples)
         return Turn(
             name=name,
             duration=clip.duration,
@@ -104,7 +111,7 @@ def _transcript(audio: Audio, clip: Clip, sounds: Sequence[Span], settings: Sett
     """Even sounds too short to be a segment are decoded, since they may be words."""
     text = audio.text
     if audio.timings is not None:
-        if audio.timings.ctc_style:
+        if audio.timings.ctc_style and (text is None or audio.timings.says(text)):
             return Transcript(audio.timings.words, _misfit(audio.timings, sounds, clip.duration))
         text = audio.timings.text if text is None else text
 

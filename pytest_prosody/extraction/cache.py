@@ -17,7 +17,7 @@ MAX_BYTES = 256 * 2**20
 _SWEEPS_PER_FILL = 20
 _DISK_BLOCK = 4096
 # Raise when code changes what is stored for the same input.
-_REVISION = 1
+_REVISION = 2
 
 
 def cached(settings: Settings, key: list[Any], compute: Callable[[], Any]) -> Any:

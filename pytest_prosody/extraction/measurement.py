@@ -80,6 +80,12 @@ def summarise(turns: Sequence[Turn], metrics: Sequence[str], protocol: str) -> M
         note = None
     else:
         values |= rhythm.rhythm_metrics(stretches)
+        if untimed := sum(map(_words_left_untimed, turns)):
+            caveat = (
+                f"{untimed} given word(s) have no times, so they count as silence. "
+                "Pass `text` in place of `words` to time them."
+            )
+            caveats |= {name: caveat for name in GROUPS["rhythm"] if name in metrics}
     return Measurement(
         metrics={name: values.get(name) for name in metrics},
         reasons={name: reasons[name] for name in metrics if name in reasons},
@@ -90,6 +96,13 @@ def summarise(turns: Sequence[Turn], metrics: Sequence[str], protocol: str) -> M
         word_count=sum(len(stretch.words) for stretch in stretches),
         pause_count=sum(len(stretch.pauses) for stretch in stretches),
         turns=tuple(turns),
+    )
+
+
+def _words_left_untimed(turn: Turn) -> int:
+    given = turn.audio.timings if turn.audio else None
+    return (
+        given.untimed if given and turn.transcript and turn.transcript.words == given.words else 0
     )
 
 

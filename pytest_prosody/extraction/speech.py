@@ -24,6 +24,7 @@ _SHORTEST_SPEECH, _SHORTEST_SILENCE, _PAD = 4000, 1600, 480
 _BLOCK = 512 * _WINDOW
 _LOUD_FRAMES = 30
 _LOUD_DB = -14.0
+_ECHO_POWER = 0.01
 
 
 def frame_levels(samples: Samples) -> NDArray[np.float64]:
@@ -48,11 +49,11 @@ def find_sounds(samples: Samples) -> tuple[Span, ...]:
     if len(samples) <= _SHORTEST_SPEECH:
         return ()
     gain = min(10 ** ((_LOUD_DB - loud_level(frame_levels(samples))) / 20), 1e20)
-    return sounds_at_gain(samples, gain)
+    return sounds_at_gain(samples, gain, offset=float(samples.mean(dtype=np.float64)))
 
 
-def sounds_at_gain(samples: Samples, gain: float) -> tuple[Span, ...]:
-    spans = _above_threshold(_probabilities(samples, gain), len(samples))
+def sounds_at_gain(samples: Samples, gain: float, offset: float = 0.0) -> tuple[Span, ...]:
+    spans = _above_threshold(_probabilities(samples, gain, offset), len(samples))
     return tuple(Span(first / MODEL_RATE, last / MODEL_RATE) for first, last in spans)
 
 
@@ -66,6 +67,15 @@ def speech_segments(sounds: Iterable[Span], duration: float) -> tuple[Span, ...]
     )
 
 
+def without_echo(segments: Iterable[Span], other: Samples, own: Samples) -> tuple[Span, ...]:
+    """The other party's segments, less those that are only this channel leaking into theirs."""
+
+    def power(samples: Samples, span: Span) -> float:
+        return float(samples[round(span.start * MODEL_RATE) : round(span.end * MODEL_RATE)].var())
+
+    return tuple(each for each in segments if power(other, each) > _ECHO_POWER * power(own, each))
+
+
 @cache
 def _model() -> Any:
     # Importing silero_vad would load torch and set it to one thread for the whole process.
@@ -75,11 +85,11 @@ def _model() -> Any:
     return open_session(Path(package.origin).parent / "data" / "silero_vad_16k_sequence.onnx", 1)
 
 
-def _probabilities(samples: Samples, gain: float) -> Iterable[float]:
+def _probabilities(samples: Samples, gain: float, offset: float) -> Iterable[float]:
     hidden = cell = np.zeros((1, 1, 128), np.float32)
     context = np.zeros(_CONTEXT, np.float32)
     for start in range(0, len(samples), _BLOCK):
-        block = samples[start : start + _BLOCK] * np.float32(gain)
+        block = (samples[start : start + _BLOCK] - np.float32(offset)) * np.float32(gain)
         padded = np.concatenate([context, block, np.zeros(-len(block) % _WINDOW, np.float32)])
         windows = sliding_window_view(padded, _CONTEXT + _WINDOW)[::_WINDOW].copy()
         inputs = {"input": windows, "h": hidden, "c": cell}

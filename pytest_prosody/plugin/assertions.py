@@ -119,10 +119,14 @@ def _recorded(
 ) -> Report[Result]:
     uses_baseline = kind == "drift" and options.get("golden") is None
     name, settings = test.claim(name, repeatable=not uses_baseline), test.run.settings
-    baseline = _baseline(test, name) if uses_baseline else None
     capture = test.item.config.pluginmanager.getplugin("capturemanager")
-    with announcing_through(capture.global_and_fixture_disabled if capture else nullcontext):
-        report = run_check(kind, audio, layered(options, test.options()), settings, baseline)
+    try:
+        baseline = _baseline(test, name) if uses_baseline else None
+        with announcing_through(capture.global_and_fixture_disabled if capture else nullcontext):
+            report = run_check(kind, audio, layered(options, test.options()), settings, baseline)
+    except ProsodyError as error:
+        test.add(test.run.outputs.error_record(error, kind, test.item.nodeid, name))
+        raise
     test.add(test.run.outputs.record(report, test.item.nodeid, name, settings))
     return report
 
@@ -130,6 +134,12 @@ def _recorded(
 def _baseline(test: RunningTest, name: str) -> Baseline:
     from pytest_prosody.checks.drift.baselines import Baseline
 
+    if test.in_shared_fixture:
+        raise SettingsError(
+            "A baseline belongs to one test, and this fixture is shared. Move assert_no_drift into "
+            "a test, or pass `golden`."
+        )
     file = BaselineFile(test.item.path, test.name_in_file, name)
-    update = bool(test.run.options.get("update"))
+    # Audio that is expected to fail is no baseline.
+    update = "update" in test.run.options and not test.item.get_closest_marker("xfail")
     return Baseline(file, test.item.config.rootpath, update, "pytest --prosody-update")

@@ -66,6 +66,18 @@ def pytest_runtest_makereport() -> Generator[None, pytest.TestReport, pytest.Tes
     return report
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_fixture_setup(fixturedef: pytest.FixtureDef[object]) -> Generator[None, object, object]:
+    if not RUNNING_TESTS:
+        return (yield)
+    test = RUNNING_TESTS[-1]
+    before, test.in_shared_fixture = test.in_shared_fixture, fixturedef.scope != "function"
+    try:
+        return (yield)
+    finally:
+        test.in_shared_fixture = before
+
+
 @pytest.fixture(scope="session")
 def prosody() -> Prosody:
     """assert_in_regime, assert_no_drift and assert_no_faults, as methods."""

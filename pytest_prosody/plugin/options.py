@@ -1,6 +1,6 @@
 """The `--prosody-*` options, each with its `prosody_*` ini key."""
 
-from typing import Any
+from typing import Any, Literal
 
 import pytest
 
@@ -21,7 +21,8 @@ def add_options(parser: pytest.Parser) -> None:
     for option in _OPTIONS:
         key = f"prosody_{option.name}"
         group.addoption(f"--prosody-{option.flag}", dest=key, **option.argparse_keywords)
-        parser.addini(key, option.help, None if option.metavar else "bool", default=None)
+        kind: Literal["string", "bool"] = "string" if option.metavar else "bool"
+        parser.addini(key, option.help, kind, default=None)
 
 
 def given_options(config: pytest.Config) -> dict[str, Any]:
@@ -37,6 +38,10 @@ def _value(config: pytest.Config, option: Option) -> Any:
     try:
         value = config.getini(key)
     except (TypeError, ValueError) as error:
-        raise pytest.UsageError(f"{key}: {error}") from None
+        raise pytest.UsageError(
+            f"{key}: {error}. Write it as on the command line, in quotes."
+        ) from None
+    if isinstance(value, list):
+        value = ",".join(map(str, value))
     folder = config.inipath.parent if config.inipath else config.rootpath
     return option.convert(value, folder) if value else None

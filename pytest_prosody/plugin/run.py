@@ -96,6 +96,7 @@ class RunningTest:
     def __init__(self, item: pytest.Item) -> None:
         self.item = item
         self.run = item.config.stash[RUN]
+        self.in_shared_fixture = False
         self._names: set[str] = set()
         self._unsent: list[Record] = []
         self._properties: set[str] = set()
@@ -128,7 +129,7 @@ class RunningTest:
             *(each.kwargs for each in markers), among(CHECK_OPTIONS, self.run.options)
         )
         if isinstance(reference := options.get("reference"), str | os.PathLike):
-            options["reference"] = self.item.config.rootpath / reference
+            options["reference"] = self.item.config.rootpath / Path(reference).expanduser()
         return options
 
     def claim(self, name: str, repeatable: bool) -> str:

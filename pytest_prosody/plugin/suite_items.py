@@ -6,9 +6,9 @@ from typing import Any
 
 import pytest
 
-from pytest_prosody.errors import ProsodyError
+from pytest_prosody.errors import ProsodyError, SettingsError
 from pytest_prosody.plugin.assertions import assert_check
-from pytest_prosody.plugin.run import RUN
+from pytest_prosody.plugin.run import RUN, RUNNING_TESTS
 from pytest_prosody.suites.cases import checks_of
 from pytest_prosody.suites.loading import LocatedCase, load_suite
 
@@ -37,7 +37,7 @@ class CaseItem(pytest.Function):
         return self.path, self.located.line - 1, self.name
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException]) -> Any:  # type: ignore[override]
-        if isinstance(excinfo.value, ProsodyError | _CaseFailedError):
+        if isinstance(excinfo.value, _CaseFailedError):
             return f"{excinfo.value}\n\n{self.path}:{self.located.line}"
         return super().repr_failure(excinfo)
 
@@ -48,14 +48,25 @@ class _CaseFailedError(AssertionError):
 
 def _run_case(request: pytest.FixtureRequest) -> None:
     __tracebackhide__ = True
-    item = request.node
-    failures = []
-    for kind, audio, options in checks_of(
-        item.located.case, item.path.parent, request.getfixturevalue
-    ):
+    item, test = request.node, RUNNING_TESTS[-1]
+
+    def fixture(name: str) -> Any:
         try:
-            assert_check(kind, audio, options, None)
-        except AssertionError as failure:
-            failures.append(str(failure))
+            return request.getfixturevalue(name)
+        except pytest.FixtureLookupError as error:
+            raise SettingsError(
+                f"There is no fixture {error.argname!r}. Define it in conftest.py."
+            ) from None
+
+    failures = []
+    try:
+        for kind, audio, options in checks_of(item.located.case, item.path.parent, fixture):
+            try:
+                assert_check(kind, audio, options, None)
+            except (AssertionError, ProsodyError) as failure:
+                failures.append(str(failure))
+    except ProsodyError as error:
+        test.add(test.run.outputs.error_record(error, "regime", item.nodeid, "case"))
+        failures.append(str(error))
     if failures:
-        raise _CaseFailedError("\n\n".join(failures))
+        raise _CaseFailedError("\n\n".join(dict.fromkeys(failures)))

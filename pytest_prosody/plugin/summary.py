@@ -52,9 +52,10 @@ def _baseline_lines(run: "Run", records: Sequence[Record], session: pytest.Sessi
 
 
 def _ran_whole_files(run: "Run", session: pytest.Session) -> bool:
-    selectors = ("keyword", "markexpr", "deselect", "lf", "stepwise", "maxfail", "setuponly")
+    selectors = ("keyword", "markexpr", "deselect", "lf", "stepwise", "setuponly")
     return not (
         run.any_deselected
+        or session.shouldfail
         or session.exitstatus == pytest.ExitCode.INTERRUPTED
         or any("::" in argument for argument in run.config.args)
         or any(run.config.getoption(name, None) for name in selectors)

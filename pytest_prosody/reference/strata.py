@@ -128,6 +128,11 @@ def _number(value: object) -> float:
         return math.nan
 
 
+def predicted_variables(stratum: Stratum) -> list[str]:
+    """Those set to `auto`. In a user's own variable, that is a label like any other."""
+    return [name for name in LEVELS if stratum.get(name) == AUTO]
+
+
 def stratum_name(stratum: Stratum) -> str:
     """Such as "sex=female,arousal=S6", or "pooled"."""
     order = [*LEVELS, *sorted(set(stratum) - set(LEVELS))]

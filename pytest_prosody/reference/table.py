@@ -15,11 +15,11 @@ from pytest_prosody.files import read_versioned, versioned_text
 from pytest_prosody.metrics import METRICS, metric_named
 from pytest_prosody.reference.distribution import Distribution, Provenance, Scatter
 from pytest_prosody.reference.strata import (
-    AUTO,
     Stratum,
     StratumSpec,
     Variables,
     closest,
+    predicted_variables,
     stratum_name,
 )
 from pytest_prosody.settings import Instrument
@@ -65,7 +65,7 @@ class Reference:
     ) -> Distribution:
         """The closest stratum's distribution, widened if `seconds` of speech is under 30."""
         name, wanted = metric_named(metric).name, self.variables.resolve(stratum)
-        if AUTO in wanted.values():
+        if predicted_variables(wanted):
             raise SettingsError("'auto' needs audio, so it works only in a check. Name a stratum.")
         if seconds is not None and not seconds > 0:
             raise SettingsError(f"seconds is {seconds}. Give the length of the speech, above 0.")
@@ -120,6 +120,8 @@ def load_reference(path: ReferenceSpec = None) -> Reference:
     """The table in a file or, by default, the embedded one of English conversation."""
     if isinstance(path, Reference):
         return path
+    if not isinstance(path, str | os.PathLike | None):
+        raise SettingsError(f"`reference` is {path!r}. Give the path of a table.")
     file = _embedded_path() if path is None else Path(path).absolute()
     return _load(file, file.stat().st_mtime_ns if file.is_file() else None)
 

@@ -23,19 +23,15 @@ _PITCH_FRAME_STEP = 2
 def evidence(report: Report[Result], settings: Settings) -> list[Record]:
     """A few turns, those with a problem first, each with its golden turn."""
     named = {problem.turn for problem in report.problems}
-    indexes = sorted(
-        range(len(report.turns)), key=lambda index: report.turns[index].name not in named
-    )
+    turns = sorted(report.turns, key=lambda turn: turn.name not in named)
     found = []
-    for index in indexes[: 1 if report.passed else _TURNS_OF_A_FAILURE]:
-        turn = report.turns[index]
+    for turn in turns[: 1 if report.passed else _TURNS_OF_A_FAILURE]:
         faults = [
             (each.kind, each.start, each.end) for each in report.faults if each.turn == turn.name
         ]
         excerpt = _excerpt(turn, faults, settings)
-        if golden := report.golden_turns:
-            same_stem = (each for each in golden if Path(each.name).stem == Path(turn.name).stem)
-            excerpt["golden"] = _excerpt(next(same_stem, golden[index % len(golden)]), [], settings)
+        if golden := report.golden_turns.get(turn.name):
+            excerpt["golden"] = _excerpt(golden, [], settings)
         found.append(plain(excerpt))
     return found
 

@@ -22,4 +22,5 @@ def properties(record: Record) -> list[tuple[str, str | float]]:
             for field, value in fields.items()
             if value is not None
         ]
-    return [*found, (f"{prefix}.verdict", "passed" if record["passed"] else "failed")]
+    verdict = "error" if "error" in record else "passed" if record["passed"] else "failed"
+    return [*found, (f"{prefix}.verdict", verdict)]

@@ -4,13 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pytest_prosody.checks.report import Record, Report, Result, plain
-from pytest_prosody.errors import SettingsError
-from pytest_prosody.files import AUDIO_SUFFIXES, read_versioned, save, versioned_text
-from pytest_prosody.settings import Settings
+from pytest_prosody.checks.report import Kind, Record, Report, Result, plain
+from pytest_prosody.errors import ProsodyError, SettingsError
+from pytest_prosody.files import (
+    holds_data,
+    read_versioned,
+    refuse_to_overwrite_other,
+    save,
+    versioned_text,
+)
+from pytest_prosody.settings import PROTOCOL_VERSION, Instrument, Settings
 
 FORMAT, VERSION = "pytest-prosody results", 1
-_INPUT_SUFFIXES = (*AUDIO_SUFFIXES, ".py", ".yaml", ".yml")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,10 +26,18 @@ class Outputs:
     keep_audio: Path | None = None
 
     def __post_init__(self) -> None:
-        for path in filter(None, (self.html, self.json, self.markdown)):
-            # An option with its file name forgotten takes the next argument.
-            if path.suffix.lower() in _INPUT_SUFFIXES or path.is_dir():
-                raise SettingsError(f"A report would overwrite {path}. Give the report a name.")
+        paths = [path for path in (self.html, self.json, self.markdown) if path]
+        if len({path.resolve() for path in paths}) < len(paths):
+            raise SettingsError("Two reports have the same file. Give each its own.")
+        # An option whose file name was forgotten takes the next argument.
+        for path, suffixes in (
+            (self.html, (".html", ".htm")),
+            (self.markdown, (".md", ".markdown")),
+        ):
+            if path and path.suffix.lower() not in suffixes and holds_data(path):
+                raise SettingsError(f"A report would overwrite {path}. Name it *{suffixes[0]}.")
+        if self.json:
+            refuse_to_overwrite_other(self.json, FORMAT)
 
     def record(self, report: Report[Result], test: str, name: str, settings: Settings) -> Record:
         """The check's record, with whatever these outputs need of its audio."""
@@ -38,6 +51,20 @@ class Outputs:
 
             record["kept_audio"] = plain(keep_audio(report, self.keep_audio, test, name))
         return record
+
+    @staticmethod
+    def error_record(error: ProsodyError, kind: Kind, test: str, name: str) -> Record:
+        """For a check that could not be made, which must not look like no check at all."""
+        empty: Report[Result] = Report(
+            kind=kind, subject="", instrument=Instrument(PROTOCOL_VERSION, None), results={}
+        )
+        return {
+            "test": plain(test),
+            "name": name,
+            **empty.record(),
+            "passed": False,
+            "error": plain(str(error)),
+        }
 
     def write(self, records: Sequence[Record]) -> list[Path]:
         if self.json:

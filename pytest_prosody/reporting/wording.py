@@ -15,6 +15,8 @@ _NONE = "-"
 def headline(record: Record) -> str:
     """The verdict in one line, which is all that many CI pages show."""
     kind, subject = record["kind"], record["subject"]
+    if "error" in record:
+        return f"The check could not be made: {record['error']}"
     if record["passed"]:
         return f"{subject} {_PASSED[kind]}"
     failing = {name: result for name, result in record["results"].items() if result["fails"]}

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterable, Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from pytest_prosody.audio.paths import find_files, paired_by_stem
+from pytest_prosody.audio.paths import find_files, paired_by_stem, require_every_output
 from pytest_prosody.audio.source import Audio, as_turn, split_turns
 from pytest_prosody.checks.report import Kind
 from pytest_prosody.errors import SettingsError
@@ -29,10 +29,11 @@ def checks_of(case: Case, folder: Path, fixture: Callable[[str], Any]) -> Iterat
         yield "regime", turns, options
     elif case.bounds:
         yield "regime", turns, options | {"metrics": list(case.bounds)}
-    if case.golden or case.baseline:
-        yield "drift", turns, options | {"golden": _golden(case, sources, folder) or None}
     if case.faults:
         yield "faults", turns, options | {"kinds": None if case.faults is True else case.faults}
+    # Last, so that missing golden files do not stop the other checks.
+    if case.golden or case.baseline:
+        yield "drift", turns, options | {"golden": _golden(case, sources, folder) or None}
 
 
 def _listed(value: Any) -> list[Any]:
@@ -90,12 +91,10 @@ def _golden(case: Case, sources: list[Any], folder: Path) -> list[Audio]:
     paths = [source for source in sources if isinstance(source, Path)]
     suffixes = {path.suffix for path in paths} | {".pcm", ".raw"}
     golden = _files(case.golden, folder)
-    stems, golden_stems = ({path.stem for path in side} for side in (paths, golden))
-    if len(stems) > 1 and stems < golden_stems:
-        raise SettingsError(
-            f"There is golden audio for {', '.join(sorted(golden_stems - stems)[:5])}, but no "
-            "audio with that stem. Check that the system wrote it, or narrow `golden`."
-        )
+    if not all(
+        isinstance(entry, str) and (folder / entry).is_file() for entry in _listed(case.audio)
+    ):
+        require_every_output(paths, golden)
     return [
         Audio(path, channel=case.channel, **(_format(case) if path.suffix in suffixes else {}))
         for path in golden

@@ -83,12 +83,12 @@ def _inspect_keys(mapping: yaml.MappingNode) -> None:
             raise yaml.MarkedYAMLError(None, None, problem, key.start_mark)
         seen.add(key.value)
         # YAML would read `text: no` as false, `text: 12:30` as 750 and `name: 010` as 8.
-        if (
-            key.value in ("name", "text")
-            and isinstance(value, yaml.ScalarNode)
-            and not value.tag.endswith(":null")
-        ):
-            value.tag = "tag:yaml.org,2002:str"
+        texts = [value] if key.value in ("name", "text") else []
+        if key.value == "stratum" and isinstance(value, yaml.MappingNode):
+            texts = [level for _, level in value.value]
+        for text in texts:
+            if isinstance(text, yaml.ScalarNode) and not text.tag.endswith(":null"):
+                text.tag = "tag:yaml.org,2002:str"
 
 
 def _locate(node: yaml.Node, path: _Path) -> tuple[int, list[str | int]]:

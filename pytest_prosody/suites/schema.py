@@ -25,6 +25,18 @@ def _checked_by(parse: Callable[[Any], object]) -> AfterValidator:
     return AfterValidator(validate)
 
 
+def _check_name(name: str) -> None:
+    if "::" in name or len(name.splitlines()) > 1 or "\0" in name:
+        raise SettingsError("Give one line with no '::' in it.")
+
+
+def _check_marks(marks: list[str | dict[str, str]]) -> None:
+    for mark in marks:
+        with_value = set() if isinstance(mark, str) else set(mark)
+        if with_value - {"skip", "xfail"} or mark in ("skipif", "usefixtures", "parametrize"):
+            raise SettingsError("Give plain names, or `skip` or `xfail` with a reason.")
+
+
 _Text = Annotated[str, Field(min_length=1)]
 _Files = _Text | Annotated[list[_Text], Field(min_length=1)]
 _MarkName = Annotated[str, Field(pattern=r"^[A-Za-z]\w*$")]
@@ -80,12 +92,12 @@ class Defaults(_Strict):
     faults: Annotated[bool | list[str], _checked_by(arguments.parse_kinds)] = False
     """true, or the kinds to look for."""
     limits: Annotated[dict[str, float] | None, _checked_by(arguments.parse_limits)] = None
-    marks: list[_MarkName | dict[_MarkName, str]] = []
+    marks: Annotated[list[_MarkName | dict[str, str]], _checked_by(_check_marks)] = []
     """pytest marks: `slow`, or `xfail: the reason`."""
 
 
 class Case(Defaults):
-    name: Annotated[str, Field(pattern=r"^[^\x00-\x1f]+$")]
+    name: Annotated[_Text, _checked_by(_check_name)]
 
     @property
     def marked(self) -> dict[str, str | None]:

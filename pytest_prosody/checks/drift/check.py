@@ -7,11 +7,13 @@ from typing import Any
 
 from pytest_prosody.checks.arguments import Tolerance, parse_tolerances
 from pytest_prosody.checks.drift import statistics
+from pytest_prosody.checks.drift.bad_takes import bad_takes
 from pytest_prosody.checks.drift.causes import likely_cause
-from pytest_prosody.checks.drift.takes import Pairing, Take, pair, take_of
+from pytest_prosody.checks.drift.pairing import Pairing, pair
+from pytest_prosody.checks.drift.takes import Take, take_of
 from pytest_prosody.checks.placement import described, match_humans
-from pytest_prosody.checks.report import DriftResult, Problem, Report, status_in, subject_of
-from pytest_prosody.checks.turn_problems import VOICED_SECONDS_TO_TELL_A_VOICE, silent_turns
+from pytest_prosody.checks.report import DriftResult, Report, status_in, subject_of
+from pytest_prosody.checks.turn_problems import speechless_turns
 from pytest_prosody.extraction.analysis import analyse, stages_for
 from pytest_prosody.extraction.ctc.store import instrument
 from pytest_prosody.extraction.measurement import summarise
@@ -32,10 +34,8 @@ MATTERS = {
     "mean_pause_duration": Tolerance(0.15, relative=True),
 }
 """The least change in a set that a listener would care about."""
-# The least ratio at which a single take is bad. Pitch: two semitones.
-_BAD_TAKE_RATIO = {"f0_mean": 2 ** (2 / 12), "speech_rate": 1.25, "f0_sd": 2.5}
-# The false alarms allowed to a whole check, for shifts and for single takes.
-_SHIFT_ALPHA, _TAKE_ALPHA = 0.008, 0.004
+# The false alarms allowed to the shifts of a whole check.
+_SHIFT_ALPHA = 0.008
 # Pitch level gets half. Its noise is closest to normal, and most regressions move it.
 _ALPHA_SHARES = dict.fromkeys(METRICS, 1) | {"f0_mean": 6}
 
@@ -81,14 +81,14 @@ class DriftCheck:
         self.instrument = instrument(settings, self.names)
         self.humans = match_humans(table, stratum, self.new.turns, self.instrument, settings)
 
-    def measure(self, audio: Any) -> Side:
-        turns = analyse(audio, stages_for(self.names), self.settings)
-        return Side([take_of(turn, self.names) for turn in turns], tuple(turns))
+    def measure(self, audio: Any, names: Sequence[str] = ()) -> Side:
+        turns = analyse(audio, stages_for(names or self.names), self.settings)
+        return Side([take_of(turn, names or self.names) for turn in turns], tuple(turns))
 
     @property
     def is_whole(self) -> bool:
         """Whether the audio is fit to be a baseline."""
-        return not silent_turns(self.new.turns) and not any(map(self.new.reason, self.names))
+        return not speechless_turns(self.new.turns) and not any(map(self.new.reason, self.names))
 
     def against(self, golden: Side) -> Report[DriftResult]:
         pairing = pair(self.new.takes, golden.takes)
@@ -97,19 +97,25 @@ class DriftCheck:
         }
         silent_golden = [
             replace(problem, turn=f"golden {problem.turn}")
-            for problem in silent_turns(golden.turns)
+            for problem in speechless_turns(golden.turns)
         ]
         problems = [
-            *silent_turns(self.new.turns),
+            *speechless_turns(self.new.turns),
             *silent_golden,
-            *self._bad_takes(pairing, results),
+            *bad_takes(pairing, golden.takes, results, self.tolerances),
         ]
+        by_name = {turn.name: turn for turn in golden.turns}
         return self.report(
             results,
-            problems=tuple(problems),
+            problems=tuple({problem.turn: problem for problem in problems[::-1]}.values())[::-1],
             notes=(*self.humans.notes, *self._notes(golden, pairing, results)),
             cause=likely_cause(results),
-            golden_turns=golden.turns,
+            golden_turns={
+                take.name: by_name[old[0].name]
+                for new, old in pairing.groups
+                for take in new
+                if by_name
+            },
         )
 
     def report(self, results: dict[str, DriftResult], **fields: Any) -> Report[DriftResult]:
@@ -131,7 +137,7 @@ class DriftCheck:
             whose = "Golden audio " if golden.turns else ""
             return DriftResult(status="unmeasured", fails=True, reason=whose + reason)
         alpha = _SHIFT_ALPHA * _ALPHA_SHARES[name] / sum(_ALPHA_SHARES[each] for each in self.names)
-        unpaired = Pairing([(self.new.takes, golden.takes)], same_text=False)
+        unpaired = Pairing([(self.new.takes, golden.takes)])
         shift = statistics.estimate_shift(pairing, name, alpha)
         shift = shift or statistics.estimate_shift(unpaired, name, alpha)
         if shift is None:
@@ -175,45 +181,19 @@ class DriftCheck:
             golden_percentile=distribution.percentile_of(result.golden),
         )
 
-    def _bad_takes(self, pairing: Pairing, results: dict[str, DriftResult]) -> list[Problem]:
-        # With other words, one turn's pace or liveliness can honestly be anything.
-        judged = [
-            each
-            for each in _BAD_TAKE_RATIO
-            if each in self.names and (pairing.same_text or each == "f0_mean")
-        ]
-        problems: dict[str, Problem] = {}
-        for name in judged:
-            found = {}
-            for take, *scaled in statistics.outlying_takes(
-                pairing, name, _TAKE_ALPHA / len(judged)
-            ):
-                value, old = map(math.exp, scaled)
-                pitch = METRICS[name].group == "pitch"
-                allowed = self.tolerances[name].at(old) if name in self.tolerances else 0.0
-                if (
-                    max(value / old, old / value) >= _BAD_TAKE_RATIO[name]
-                    and abs(value - old) > allowed
-                    and not (pitch and take.voiced_seconds < VOICED_SECONDS_TO_TELL_A_VOICE)
-                ):
-                    now, before = map(METRICS[name].format, (value, old))
-                    message = f"has {name} {now}, against {before} in the golden audio"
-                    found[take.name] = Problem(turn=take.name, message=message)
-            # When nearly all have moved, the shift says it.
-            if not results[name].fails or len(found) < 0.8 * len(self.new.takes):
-                problems = found | problems
-        return list(problems.values())
-
     def _notes(self, golden: Side, pairing: Pairing, results: dict[str, DriftResult]) -> list[str]:
         counts = f"{len(self.new.takes)} against {len(golden.takes)} golden"
-        how = "paired by text" if pairing.same_text else "not known to say the same words"
+        how = f"paired by {pairing.by}" if pairing.by else "not known to say the same words"
         notes = [f"Takes: {counts}, {how}."]
+        if pairing.unpaired:
+            names = ", ".join(take.name for take in pairing.unpaired[:10])
+            notes.append(f"With no golden take of their own, these are only screened: {names}.")
         if blunt := [name for name, result in results.items() if _is_blunt(result)]:
             notes.append(
                 "There is too little audio to detect the least change that matters in "
-                f"{', '.join(blunt)}. More takes, of the same texts, narrow the intervals."
+                f"{', '.join(blunt)}. More takes, paired by `text`, narrow the intervals."
             )
-        if short := [take.name for take in self.new.takes if None in take.values.values()]:
+        if short := [take.name for take in self.new.takes if not take.is_measured]:
             notes.append(f"Not measured in full, and left out where not: {', '.join(short[:10])}.")
         for turn in self.new.turns:
             if caveat := turn.pitch and unreliability(turn.pitch.voiced):

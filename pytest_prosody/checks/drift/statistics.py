@@ -13,7 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from pytest_prosody.checks.drift.takes import Pairing, Take
+from pytest_prosody.checks.drift.pairing import Pairing
+from pytest_prosody.checks.drift.takes import Take
 from pytest_prosody.reference.distribution import Floats
 
 # What the default noise counts for, in takes, beside the noise seen in the takes themselves.
@@ -116,10 +117,13 @@ def estimate_shift(pairing: Pairing, metric: str, alpha: float) -> Shift | None:
     return Shift(float(value), float(golden), margin)
 
 
-def outlying_takes(pairing: Pairing, metric: str, alpha: float) -> list[tuple[Take, float, float]]:
+def outlying_takes(
+    pairing: Pairing, metric: str, alpha: float, never_noise: float = math.inf
+) -> list[tuple[Take, float, float]]:
     """Takes too far from their golden ones to be noise, each with its value and theirs.
 
-    The chance that any is named when none has changed is at most alpha (Simes' test).
+    The chance that any is named when none has changed is at most alpha (Simes' test). A
+    difference beyond `never_noise` needs no test, which several bad takes in a few could mask.
     """
     groups = _sides(pairing, metric)
     rows = [
@@ -127,7 +131,8 @@ def outlying_takes(pairing: Pairing, metric: str, alpha: float) -> list[tuple[Ta
         for new, old in groups
         for take, value, each in zip(new.takes, new.values, new.weights, strict=True)
     ]
-    if len(rows) < 2:
+    # One take against one is the whole set, which the shift judges.
+    if not rows or len(rows) + sum(len(old.takes) for _, old in groups) < 3:
         return []
     differences = np.array([value - golden for _, value, golden, _ in rows])
     spreads = np.array([spread for *_, spread in rows])
@@ -147,4 +152,5 @@ def outlying_takes(pairing: Pairing, metric: str, alpha: float) -> list[tuple[Ta
         for rank, index in enumerate(order, 1)
         if scores[index] > _critical(degrees, alpha * rank / len(rows))
     ]
-    return [rows[index][:3] for index in sorted(order[: max(beyond, default=0)])]
+    named = {*order[: max(beyond, default=0)], *np.flatnonzero(np.abs(differences) > never_noise)}
+    return [rows[index][:3] for index in sorted(named)]

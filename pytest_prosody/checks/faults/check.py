@@ -9,7 +9,7 @@ from pytest_prosody.checks.arguments import parse_kinds, parse_limits
 from pytest_prosody.checks.faults import pace_drift, pitch_step, silences
 from pytest_prosody.checks.faults.finding import Amount, Finding
 from pytest_prosody.checks.report import Fault, FaultResult, Problem, Report, subject_of
-from pytest_prosody.checks.turn_problems import silent_turns
+from pytest_prosody.checks.turn_problems import speechless_turns
 from pytest_prosody.extraction.analysis import Stage, analyse
 from pytest_prosody.extraction.ctc.store import instrument
 from pytest_prosody.extraction.pitch import unreliability
@@ -82,7 +82,9 @@ def find_faults(
         speech_seconds=sum(stretch.seconds for turn in turns for stretch in turn.stretches),
     )
     results, notes = {}, []
-    problems: list[Problem] = [] if "no_speech" in names else silent_turns(turns)
+    problems: list[Problem] = speechless_turns(
+        [turn for turn in turns if turn.segments or "no_speech" not in names]
+    )
     for name in names:
         detector = _DETECTORS[name]
         limit = chosen.get(name, detector.default_limit(amount))
@@ -94,7 +96,9 @@ def find_faults(
             for turn, finding in zip(turns, findings, strict=True)
             for start, end, message in finding.hits
         ]
-        results[name] = _result(detector, findings, limit, named=kinds is not None)
+        results[name] = _result(
+            detector, findings, limit, named=kinds is not None or name in chosen
+        )
         if skipped := sum(finding.worst is None for finding in findings):
             where = f" in {skipped} of {len(turns)} turns" if skipped < len(turns) else ""
             notes.append(f"{name} is not judged{where}: it needs {detector.needs} in one turn.")

@@ -18,8 +18,19 @@ _WINDOW_SECONDS = 60.0
 # Neighbouring words share their pace, so they are not separate evidence.
 _WORDS_PER_SAMPLE = 4
 _FEWEST_SAMPLES = 10
-_ONSETS = (0.0, 0.25, 0.5, 0.65)
-_ALPHA = 0.02
+# Where a change begins and where it is complete, as shares of the window: ramps, then steps.
+_SHAPES = (
+    (0, 1),
+    (0.25, 1),
+    (0.5, 1),
+    (0.65, 1),
+    (0.25, 0.3),
+    (0.37, 0.42),
+    (0.48, 0.53),
+    (0.62, 0.67),
+)
+_STEP_DISCOUNT = 0.9
+_ALPHA = 0.005
 _VOWELS = re.compile("[aeiouy]+", re.IGNORECASE)
 
 
@@ -41,7 +52,7 @@ def pace_drift(turn: Turn, limit: float, amount: Amount) -> Finding:
     trends = sorted(_trends(*_paces(words)), reverse=True)
     if not trends:
         return Finding(None)
-    alpha = _ALPHA / len(_ONSETS) / max(1.0, amount.speech_seconds / _WINDOW_SECONDS) ** 1.5
+    alpha = _ALPHA / max(1.0, amount.speech_seconds / _WINDOW_SECONDS) ** 1.5
     hits: list[Hit] = []
     for trend in trends:
         percent = 100 * math.expm1(trend.change)
@@ -69,7 +80,7 @@ def _paces(words: Sequence[Word]) -> tuple[Floats, Floats]:
 
 
 def _trends(times: Floats, paces: Floats) -> Iterator[_Trend]:
-    """Ramps, each level until its onset, over windows from a minute to the whole turn."""
+    """Each shape, fitted over windows from a minute to the whole turn."""
     if len(times) < _FEWEST_SAMPLES:
         return
     whole = times[-1] - times[0]
@@ -80,15 +91,17 @@ def _trends(times: Floats, paces: Floats) -> Iterator[_Trend]:
         ):
             inside = slice(*np.searchsorted(times, [first - 1e-6, first + length + 1e-6]))
             if len(times[inside]) >= _FEWEST_SAMPLES:
-                yield from (_ramp(times[inside], paces[inside], onset) for onset in _ONSETS)
+                yield from (_ramp(times[inside], paces[inside], shape) for shape in _SHAPES)
 
 
-def _ramp(times: Floats, paces: Floats, onset: float) -> _Trend:
-    start, end = times[0] + onset * (times[-1] - times[0]), times[-1]
-    ramp = np.maximum(0, times - start) / (end - start)
+def _ramp(times: Floats, paces: Floats, shape: tuple[float, float]) -> _Trend:
+    start, complete = np.interp(shape, [0, 1], times[[0, -1]])
+    ramp, end = np.interp(times, [start, complete], [0, 1]), times[-1]
     ramp -= ramp.mean()
     change = (ramp * paces).sum() / (ramp**2).sum()
     degrees = len(times) - 2
     variance = ((paces - paces.mean() - change * ramp) ** 2).sum() / degrees
     error = math.sqrt(max(variance, 1e-12) / (ramp**2).sum())
-    return _Trend(float(abs(change) / error), float(change), float(start), float(end), degrees)
+    # Noise often makes a slow climb look like a step, so a step must fit clearly better.
+    score = abs(change) / error * (1 if shape[1] == 1 else _STEP_DISCOUNT)
+    return _Trend(float(score), float(change), float(start), float(end), degrees)

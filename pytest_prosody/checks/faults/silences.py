@@ -10,7 +10,7 @@ from pytest_prosody.extraction.speech import loud_level
 from pytest_prosody.extraction.turn import FRAME_SECONDS, Turn
 
 # In dB, against the turn's loud speech.
-_DIGITAL_SILENCE = -75.0
+_PADDING = -55.0
 _SURELY_NOT_BACKGROUND = -10.0
 _ABOVE_BACKGROUND = 8.0
 _QUIETEST_VOWEL = -19.0
@@ -28,13 +28,12 @@ def no_speech(turn: Turn, limit: float, amount: Amount) -> Finding:
 def dead_air(turn: Turn, limit: float, amount: Amount) -> Finding:
     if not turn.segments:
         return Finding(None)
-    first, last = turn.segments[0].start, turn.segments[-1].end
     anyone = sorted([*turn.segments, *(turn.other_party or ())])
     spoken_until = np.maximum.accumulate([end for _, end in anyone]).tolist()
     gaps = [
         (until, after.start)
         for until, (_, after) in zip(spoken_until, pairwise(anyone), strict=False)
-        if first <= until < after.start <= last
+        if until < after.start
     ]
     return Finding(
         max((end - start for start, end in gaps), default=0.0),
@@ -55,13 +54,12 @@ def cut_off(turn: Turn, limit: float, amount: Amount) -> Finding:
     if not turn.segments or turn.levels is None:
         return Finding(None)
     levels = turn.levels - loud_level(turn.levels)
-    # Zeros after a cut are padding, not a fade.
-    audible = np.flatnonzero(levels > _DIGITAL_SILENCE)
-    stop = int(audible[-1]) + 1
+    # Silence after a cut is padding, not a fade.
+    stop = int(np.flatnonzero(levels > _PADDING)[-1]) + 1
     end = turn.duration - (len(levels) - stop) * FRAME_SECONDS
     ending = float(10 * np.log10(np.mean(10 ** (levels[:stop][-_ENDING_FRAMES:] / 10))))
     speech_end = turn.segments[-1].end
-    background = float(np.percentile(levels[audible], 2))
+    background = float(np.percentile(levels[:stop].clip(min=_PADDING), 2))
     # A breath after the last word can be as loud as a consonant, but no vowel is close before it.
     after_vowel = levels[:stop][-_SYLLABLE_FRAMES:].max() > _QUIETEST_VOWEL
     in_speech = (

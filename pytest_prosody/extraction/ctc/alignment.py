@@ -1,12 +1,12 @@
 """Timing a given text against the audio, and saying where the two differ.
 
 Runs of words that greedy decoding already heard keep their times. Only the gaps between those
-runs are force-aligned, so time and memory grow with the length of the audio and no faster.
+runs are force-aligned, so no table of every frame against every letter is ever made.
 """
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -58,21 +58,13 @@ def align(text: str, emissions: Emissions) -> Transcript:
     heard = emissions.heard()
     pieces = _in_alphabet(readings(text), frozenset(emissions.vocabulary.tokens))
     parts = list(_anchors_and_gaps(pieces, heard, len(emissions.times)))
-    gaps = [part for part in parts if isinstance(part, _Gap)]
-    matched = sum(len(part.text) for part in parts if isinstance(part, Word))
-    ending: list[str] = []
-    if isinstance(last := parts[-1], _Gap):
-        spoken = _words_spoken(last)
-        ending = last.written[spoken:]
-        parts[-1] = _Gap(last.written[:spoken], last.heard, last.frames, last.time)
-    missing_ending = _quote(ending) if ending else None
-    if mismatch := _mismatch(gaps, matched):
-        stops_short = (
-            _mismatch([*gaps[:-1], *(p for p in parts[-1:] if isinstance(p, _Gap))], matched)
-            is None
-        )
-        heard_words = tuple(word for word, _, _ in heard)
-        return Transcript(heard_words, mismatch, missing_ending if stops_short else None)
+    mismatch, missing_ending = _mismatch(parts), None
+    if isinstance(last := parts[-1], _Gap) and (spoken := _words_spoken(last)) < len(last.written):
+        parts[-1] = replace(last, written=last.written[:spoken])
+        # Only a text that matches as far as the audio goes has lost its ending.
+        missing_ending = None if _mismatch(parts) else _quote(last.written[spoken:])
+    if mismatch:
+        return Transcript(tuple(word for word, _, _ in heard), mismatch, missing_ending)
     words: list[Word] = []
     for part in parts:
         words += _force(part, emissions) if isinstance(part, _Gap) else [part]
@@ -135,24 +127,29 @@ def _as_heard(pieces: list[Readings], heard: list[Word]) -> list[str]:
 def _words_spoken(last: _Gap) -> int:
     """How many of the last gap's words the audio reaches."""
     written, heard = last.letters
-    if len(heard) > _LONGEST_GAP or len(written) - len(heard) < 3:
+    if not heard and last.frames.start:
+        return 0
+    # With speech in its place, a short shortfall is a name or a word with silent letters.
+    if len(heard) > _LONGEST_GAP or len(written) - len(heard) < _MISHEARING:
         return len(last.written)
     reached = np.cumsum([0, *map(len, last.written)])
     distances = [
         Levenshtein.distance(written[:length], heard)
         for length in reached[reached <= 2 * len(heard) + _WHOLE_PHRASE]
     ]
-    return len(distances) - 1 - int(np.argmin(distances[::-1]))
+    return max(1, len(distances) - 1 - int(np.argmin(distances[::-1])))
 
 
-def _mismatch(gaps: list[_Gap], matched: int) -> str | None:
+def _mismatch(parts: Sequence[Word | _Gap]) -> str | None:
+    gaps = [part for part in parts if isinstance(part, _Gap)]
     if not gaps:
         return None
+    matched = sum(len(part.text) for part in parts if isinstance(part, Word))
     total = matched + sum(max(map(len, gap.letters)) for gap in gaps)
     unexplained = [gap.unexplained for gap in gaps]
     if max(unexplained) < _WHOLE_PHRASE and sum(unexplained) <= _UNEXPLAINED_SHARE * total:
         wrong = sum(Levenshtein.distance(*gap.letters) for gap in gaps)
-        if wrong <= _MOSTLY_DIFFERENT * total:
+        if wrong <= max(_MOSTLY_DIFFERENT * total, _MISHEARING):
             return None
     worst = max(gaps, key=lambda gap: (gap.unexplained, max(map(len, gap.letters))))
     return (

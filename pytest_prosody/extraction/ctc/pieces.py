@@ -32,7 +32,7 @@ class Piece(NamedTuple):
         first, last = self.start - self.context_before, self.stop + self.context_after - 1
         heard = samples[first * FRAME_STEP : last * FRAME_STEP + FRAME_WIDTH]
         missing = (last - first) * FRAME_STEP + FRAME_WIDTH - len(heard)
-        return np.pad(heard, (0, missing)) if missing else heard
+        return np.pad(heard, (0, missing), "mean") if missing else heard
 
 
 def plan_pieces(segments: Sequence[Span], seconds: float) -> list[Piece]:
