@@ -8,9 +8,11 @@ import numpy as np
 from pytest_prosody.checks.faults.finding import Amount, Finding, Hit
 from pytest_prosody.extraction.speech import loud_level
 from pytest_prosody.extraction.turn import FRAME_SECONDS, Turn
+from pytest_prosody.reference.distribution import Floats
 
 # In dB, against the turn's loud speech.
-_PADDING = -55.0
+_DIGITAL_SILENCE, _FAINT_NOISE = -75.0, -55.0
+_LOUDER_THAN_A_CONSONANT = -16.0
 _SURELY_NOT_BACKGROUND = -10.0
 _ABOVE_BACKGROUND = 8.0
 _QUIETEST_VOWEL = -19.0
@@ -54,12 +56,13 @@ def cut_off(turn: Turn, limit: float, amount: Amount) -> Finding:
     if not turn.segments or turn.levels is None:
         return Finding(None)
     levels = turn.levels - loud_level(turn.levels)
-    # Silence after a cut is padding, not a fade.
-    stop = int(np.flatnonzero(levels > _PADDING)[-1]) + 1
+    # Zeros after a cut are padding. So is faint noise, but a final consonant drops to that too.
+    stop, ending = _ending(levels, _FAINT_NOISE)
+    if ending < _LOUDER_THAN_A_CONSONANT:
+        stop, ending = _ending(levels, _DIGITAL_SILENCE)
     end = turn.duration - (len(levels) - stop) * FRAME_SECONDS
-    ending = float(10 * np.log10(np.mean(10 ** (levels[:stop][-_ENDING_FRAMES:] / 10))))
     speech_end = turn.segments[-1].end
-    background = float(np.percentile(levels[:stop].clip(min=_PADDING), 2))
+    background = float(np.percentile(levels[:stop].clip(min=_DIGITAL_SILENCE), 2))
     # A breath after the last word can be as loud as a consonant, but no vowel is close before it.
     after_vowel = levels[:stop][-_SYLLABLE_FRAMES:].max() > _QUIETEST_VOWEL
     in_speech = (
@@ -78,3 +81,9 @@ def cut_off(turn: Turn, limit: float, amount: Amount) -> Finding:
         start <= hit.start <= stop + _INTERRUPTION_SECONDS for start, stop in turn.other_party or ()
     )
     return Finding(ending, [] if interrupted else [hit])
+
+
+def _ending(levels: Floats, silence: float) -> tuple[int, float]:
+    """The frame after the last that is above `silence`, and the level just before it."""
+    stop = int(np.flatnonzero(levels > silence)[-1]) + 1
+    return stop, float(10 * np.log10(np.mean(10 ** (levels[:stop][-_ENDING_FRAMES:] / 10))))
