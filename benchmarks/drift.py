@@ -70,7 +70,9 @@ def agent_rows():
         ("pitch excursions halved", each(lambda path: with_pitch(path, excursions=0.5))),
         *((f"3 in 10 turns {step:+} semitones", three_in_ten(step)) for step in (3, -3, -2)),
     ]
-    return rows("20 agent turns against 20 others", draw, changes)
+    yield from rows("20 agent turns against 20 others", draw, changes)
+    whole = [[path] for path in turns if measured(path).is_whole]
+    yield from rows("one agent turn against another", lambda: random.sample(whole, 2), [])
 
 
 def piper_rows(voice):

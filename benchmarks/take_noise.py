@@ -1,7 +1,8 @@
 """Measure the default noise of the drift check, and write it into the package.
 
 Two Piper voices each say ten texts six times, singly and in threes.
-The drift benchmark uses ten other texts.
+The drift benchmark uses ten other texts. Those texts are much alike, so half of a real agent's
+turns also count towards the noise between different texts.
 """
 
 import json
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.material import VOICES, piper
+from benchmarks.material import VOICES, piper, recordings
 from benchmarks.texts import TEXTS
 from pytest_prosody import measure
 from pytest_prosody.checks.drift import statistics
@@ -42,15 +43,23 @@ def takes_of(voice):
     ]
 
 
+def agent_takes():
+    turns = (measure(path).turns[0] for path in recordings("agent/*.flac")[::2])
+    takes = (take_of(turn, list(METRICS)) for turn in turns)
+    return [(take.name, take) for take in takes if take.is_measured]
+
+
+def noisiest(voices, same_text):
+    return {
+        metric: float(f"{max(noise(takes, metric, same_text) for takes in voices):.3g}")
+        for metric in METRICS
+    }
+
+
 if __name__ == "__main__":
     voices = [takes_of(voice) for voice in VOICES]
-    noisier = {
-        kind: {
-            metric: float(
-                f"{max(noise(takes, metric, kind == 'same_text') for takes in voices):.3g}"
-            )
-            for metric in METRICS
-        }
-        for kind in ("same_text", "other_text")
+    levels = {
+        "same_text": noisiest(voices, True),
+        "other_text": noisiest([*voices, agent_takes()], False),
     }
-    OUTPUT.write_text(json.dumps(noisier, indent=2) + "\n", encoding="utf-8")
+    OUTPUT.write_text(json.dumps(levels, indent=2) + "\n", encoding="utf-8")
