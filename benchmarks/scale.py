@@ -102,7 +102,7 @@ def suites():
         "`pytest-prosody check`, cached",
         lambda n: process(*COMMAND, "check", "--metrics=f0_mean", "--band=0,99.99", *turns[:n]),
         (1, 9),
-        "files",
+        "file(s)",
     )
     yield "`pytest-prosody --help`", f"{seconds(process(*COMMAND, '--help')):.2f} s", ""
 
@@ -129,21 +129,26 @@ def corpus():
         )
 
         def building(*options):
-            manifest = recordings("read/manifest.csv")[0]
-            return lambda workers: process(
-                *COMMAND,
-                "reference",
-                "build",
-                manifest,
-                f"--output={workers}{len(options)}.json",
-                f"--workers={workers}",
-                *options,
-                folder=folder,
-            )
+            def prepare(workers):
+                # Praat starts threads of its own, so one worker is held to one core.
+                pinned = ["taskset", "-c", "0"] if workers == 1 else []
+                arguments = [
+                    f"--output={workers}{len(options)}.json",
+                    f"--workers={workers}",
+                    *options,
+                ]
+                manifest = recordings("read/manifest.csv")[0]
+                return process(
+                    *pinned, *COMMAND, "reference", "build", manifest, *arguments, folder=folder
+                )
+
+            return prepare
 
         minutes = sum(soundfile.info(path).duration for path in recordings("read/*.flac")) / 60
-        yield row(f"`reference build` on {minutes:.1f} min of audio", building(), (1, 2), "workers")
-        yield row("the same, pitch only", building("--metrics=pitch"), (1, 2), "workers")
+        yield row(
+            f"`reference build` on {minutes:.1f} min of audio", building(), (1, 2), "worker(s)"
+        )
+        yield row("the same, pitch only", building("--metrics=pitch"), (1, 2), "worker(s)")
 
 
 PARTS = {part.__name__: part for part in (long_audio, alignment, drift, suites, corpus)}

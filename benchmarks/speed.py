@@ -79,6 +79,7 @@ def warm():
             f"seven metrics, warm, {len(paths)} x {length} s",
             lambda paths=paths: [plain_recipe.measure(path) for path in paths],
             lambda paths=paths: [measure(path, settings=UNCACHED) for path in paths],
+            rounds=3 if length == 200 else 7,
         )
 
 

@@ -89,7 +89,8 @@ def headerless_blocks(file: IO[bytes], encoding: str, rate: int, channels: int) 
 def _decode(file: IO[bytes], demuxer: str | None = None, **options: str) -> Iterator[Block]:
     import av
 
-    options["format_whitelist"] = demuxer or _CONTAINERS
+    # Searching a WAV for a codec in disguise costs more than decoding it.
+    options |= {"format_whitelist": demuxer or _CONTAINERS, "max_probe_packets": "1"}
     try:
         with av.open(
             file, "r", demuxer, container_options=options, metadata_errors="replace"
