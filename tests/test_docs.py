@@ -117,7 +117,12 @@ def test_the_example_shows_a_pass_and_two_catches(pytester):
     )
     result.assert_outcomes(passed=4)
     result.stdout.fnmatch_lines(
-        ["*reply_flat.flac is out of*", "*reply_rushed.flac is out of*", "*reply.flac is in regime"]
+        [
+            "*reply_flat.flac is out of*",
+            "*reply_rushed.flac is out of*",
+            "*reply.flac is in regime",
+            "5 checks: 3 passed, 2 failed (2 expected by the test)",
+        ]
     )
 
 

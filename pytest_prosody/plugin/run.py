@@ -29,6 +29,7 @@ class Run:
         self.options = given_options(config)
         self.records: dict[str, list[Record]] = {}
         self.outcomes: dict[Path, dict[str, bool]] = defaultdict(dict)
+        self.failed_tests: set[str] = set()
         self.any_deselected = False
         self.summary: list[str] = []
         if self.options:
@@ -60,6 +61,8 @@ class Run:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "setup":
             self.records.pop(report.nodeid, None)  # A rerun replaces the earlier attempt.
+        if report.failed:
+            self.failed_tests.add(report.nodeid)
         if records := getattr(report, "prosody_records", None):
             self.records.setdefault(report.nodeid, []).extend(records)
         if place := getattr(report, "prosody_place", None):

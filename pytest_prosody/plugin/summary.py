@@ -30,7 +30,11 @@ def summary_lines(run: "Run", records: Sequence[Record], session: pytest.Session
     if verbosity <= 0 and len(shown) > _LISTED:
         lines.append(f"{len(shown) - _LISTED} more: -v lists every check")
     if records:
-        lines.append(wording.tally(records) + " (report only)" * ("report_only" in run.options))
+        excused = sum(
+            not each["passed"] and each["test"] not in run.failed_tests for each in records
+        )
+        why = "report only" if "report_only" in run.options else "expected by the test"
+        lines.append(wording.tally(records) + f" ({excused} {why})" * bool(excused))
     return lines + _baseline_lines(run, records, session)
 
 
