@@ -79,6 +79,7 @@ def test_any_text_can_be_read_and_aligned(text):
         st.text("abcdefghou", min_size=3, max_size=8).map(lambda word: word + "ey"),
         min_size=4,
         max_size=40,
+        unique=True,
     ),
     st.data(),
 )
@@ -88,6 +89,11 @@ def test_misheard_words_are_timed_as_if_heard_rightly(words, data):
         heard[index] = f"{words[index][0]}z{words[index][2:]}"
     expected = [word for word, _, _ in hearing(" ".join(words)).heard()]
     assert list(align(" ".join(words), hearing(" ".join(heard))).words) == expected
+
+
+def test_a_repeated_word_that_is_misheard_keeps_its_place():
+    expected = [word for word, _, _ in hearing("five five five five five five").heard()]
+    assert list(align("five " * 6, hearing("fire five five fire five five")).words) == expected
 
 
 @pytest.mark.parametrize("path", [REPLY, MALE], ids=lambda path: path.stem)

@@ -64,7 +64,7 @@ class Distribution:
         """0 to 100, and never less for a larger value."""
         if math.isnan(value):
             raise SettingsError("NaN has no percentile.")
-        return float(normal_percentiles(self.scores_of(value)))
+        return round(float(normal_percentiles(self.scores_of(value))), 10)
 
     def value_at(self, percentile: float) -> float:
         if not 0 <= percentile <= 100:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
-from rapidfuzz.distance import LCSseq, Levenshtein
+from rapidfuzz.distance import Levenshtein
 
 from pytest_prosody.audio.spoken import Readings, readings
 from pytest_prosody.audio.timings import Word
@@ -91,7 +91,7 @@ def _anchors_and_gaps(
     """The whole text in order, as words that were heard and the gaps between them."""
     # A piece with several readings is no anchor: which of them was said is still open.
     written = [piece[0] if len(piece) == 1 else "?" for piece in pieces]
-    blocks = LCSseq.editops(written, [word.text for word, _, _ in heard]).as_matching_blocks()
+    blocks = Levenshtein.editops(written, [word.text for word, _, _ in heard]).as_matching_blocks()
     next_piece = next_heard = 0
     for at_piece, at_heard, size in ((block.a, block.b, block.size) for block in blocks):
         if size and len("".join(written[at_piece : at_piece + size])) < _SHORTEST_ANCHOR:
