@@ -44,14 +44,12 @@ def evaluate(
     results = {
         name: _judge(name, measurement, humans, percentiles, limits.get(name)) for name in names
     }
-    notes = [*humans.notes, *measurement.notes, *dict.fromkeys(measurement.caveats.values())]
+    notes = [*humans.notes, *measurement.remarks]
     notes += _length_notes(results)
     details = humans.details()
     if metrics is None and band is None and settings.protocol != "paper":
-        results, details["joint_tail"] = (
-            _excuse_lesser_flags(results, table.joint_tail),
-            table.joint_tail,
-        )
+        results = _excuse_lesser_flags(results, table.joint_tail)
+        details["joint_tail"] = table.joint_tail
         if any(result.status in ("low", "high") for result in results.values()):
             notes.append(
                 f"With no metrics or band named, a flag fails only outside p{table.joint_tail:g}"

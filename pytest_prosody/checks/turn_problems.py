@@ -6,7 +6,12 @@ from typing import NamedTuple
 
 from pytest_prosody.checks.arguments import Limits
 from pytest_prosody.checks.report import Problem
-from pytest_prosody.extraction.pitch import MIN_VOICED_RATIO, pitch_metrics, semitones
+from pytest_prosody.extraction.pitch import (
+    MIN_VOICED_RATIO,
+    pitch_metrics,
+    semitones,
+    unreliability,
+)
 from pytest_prosody.extraction.turn import Turn
 
 VOICED_SECONDS_TO_TELL_A_VOICE = 2.0
@@ -29,7 +34,7 @@ def _why_speechless(turn: Turn) -> str | None:
     unvoiced = voiced < min(0.2, MIN_VOICED_RATIO * turn.duration)
     if unvoiced if turn.segments is None else not turn.segments:
         return "has no speech"
-    seconds = sum(end - start for start, end in turn.segments or ())
+    seconds = turn.segment_seconds
     if seconds >= _SURELY_WORDS_SECONDS and turn.pitch and unvoiced:
         return "has no voiced speech"
     if seconds >= _SURELY_WORDS_SECONDS and turn.transcript and not turn.transcript.words:
@@ -39,6 +44,14 @@ def _why_speechless(turn: Turn) -> str | None:
         if metrics["f0_range"] < _STEADIER_THAN_A_VOICE * metrics["f0_mean"]:
             return f"is a steady tone at {metrics['f0_mean']:.0f} Hz"
     return None
+
+
+def unreliable_pitch_notes(turns: Sequence[Turn]) -> list[str]:
+    return [
+        f"{turn.name}: {caveat}"
+        for turn in turns
+        if turn.pitch and (caveat := unreliability(turn.pitch.voiced))
+    ]
 
 
 class _Voice(NamedTuple):

@@ -29,11 +29,10 @@ def measure(given: Given) -> int:
             except AudioError as error:
                 warn(error)
             else:
-                notes = [*measured.notes, *dict.fromkeys(measured.caveats.values())]
                 extras = {
                     "word_count": measured.word_count or None,
                     "reasons": measured.reasons,
-                    "notes": notes,
+                    "notes": measured.remarks,
                 }
                 rows.append(plain({"audio": name, **measured, **extras}))
             advance(1)

@@ -100,6 +100,7 @@ def _measure(job: Job) -> dict[str, Any]:
         if audio and job.missing_traits
         else None
     )
+    reasons = " ".join(dict.fromkeys(measurement.reasons.values()))
     timer = None
     if measurement.speech_seconds:
         given = (
@@ -113,7 +114,7 @@ def _measure(job: Job) -> dict[str, Any]:
         "voiced_seconds": round(measurement.voiced_seconds, 3),
         "speech_seconds": round(measurement.speech_seconds, 3),
         "word_timer": timer,
-        "unmeasured": " ".join(dict.fromkeys(measurement.reasons.values())) if audio else None,
+        "unmeasured": reasons if audio and reasons else None,
         "traits": as_stratum_values(traits or {}),
     }
 

@@ -65,7 +65,7 @@ def _read_journal(journal: Path) -> dict[str, Measured]:
 
 def _row(job: Job, measured: Measured) -> Measured:
     channel, traits = job.channel, measured["traits"]
-    known = {name: value for name, value in measured.items() if name != "traits" and value != ""}
+    known = {name: value for name, value in measured.items() if name != "traits"}
     predicted = {"model_predicted": " ".join(traits) or None}
     return {
         "recording": channel.name,

@@ -70,14 +70,8 @@ def plot_effects(rows: pd.DataFrame, levels: pd.DataFrame, folder: Path) -> list
             _distributions(column[0], by_level(rows[metric], labels), metric)
             if trend:
                 _trend(column[1], rows[metric], scores(rows, str(variable)))
-        name = (
-            variable
-            if variable and variable.isidentifier()
-            else safe_file_name(variable)
-            if variable
-            else "pooled"
-        )
-        paths.append(folder / f"{name}.png")
+        name = variable or "pooled"
+        paths.append(folder / f"{name if name.isidentifier() else safe_file_name(name)}.png")
         _save(figure, paths[-1])
     return paths
 

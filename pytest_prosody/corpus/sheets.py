@@ -6,6 +6,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -43,14 +44,13 @@ def read_sheet(path: Path) -> Sheet:
         if path.suffix.lower() not in readers:
             raise ValueError(f"give a {', '.join(readers)} file")
         columns: dict[str, None] = {}
+        column_of = cache(label_text)  # The same few names come with every row.
         rows = []
         for line, pairs in readers[path.suffix.lower()](path):
             cells = {}
             for name, value in pairs:
-                column, cell = (
-                    label_text(name),
-                    value.strip() if isinstance(value, str) else value,
-                )
+                column = column_of(name)
+                cell = value.strip() if isinstance(value, str) else value
                 columns[column] = None
                 if not _is_missing(column, cell):
                     cells[column] = cell

@@ -116,9 +116,8 @@ def _instrument(rows: pd.DataFrame) -> Instrument:
     timers = set(timed.astype(object).fillna("word times of unknown origin"))
     if len(timers) > 1 and GIVEN_OTHER_TIMES not in timers:
         timers.discard(GIVEN_CTC_TIMES)
-    if (len(timers) > 1 and timers != {GIVEN_CTC_TIMES, GIVEN_OTHER_TIMES}) or rows[
-        "protocol_version"
-    ].nunique() > 1:
+    mixed_timers = len(timers) > 1 and timers != {GIVEN_CTC_TIMES, GIVEN_OTHER_TIMES}
+    if mixed_timers or rows["protocol_version"].nunique() > 1:
         raise StoredDataError(
             f"The rows were measured in ways that do not mix: {'; '.join(sorted(timers))}. "
             "Give audio for every row, or build a table from each kind."

@@ -84,7 +84,6 @@ def analyse_turn(audio: Audio, name: str, stages: Stages, settings: Settings) ->
             name=name,
             duration=clip.duration,
             audio=audio,
-            text=audio.text,
             pitch=pitch,
             levels=frame_levels(clip.samples) if "levels" in stages else None,
             segments=segments,

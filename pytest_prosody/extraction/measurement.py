@@ -47,6 +47,11 @@ class Measurement(Mapping[str, float | None]):
     def __len__(self) -> int:
         return len(self.metrics)
 
+    @property
+    def remarks(self) -> list[str]:
+        """The notes, then each caveat once."""
+        return [*self.notes, *dict.fromkeys(self.caveats.values())]
+
     def seconds(self, metric: str) -> float:
         """How much speech the metric rests on. For pitch, that is voiced speech."""
         return self.voiced_seconds if METRICS[metric].group == "pitch" else self.speech_seconds

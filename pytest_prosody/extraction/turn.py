@@ -56,8 +56,6 @@ class Turn:
     name: str
     duration: float
     audio: Audio | None = None
-    text: str | None = None
-    """The text that was given with the audio."""
     pitch: PitchTrack | None = None
     levels: NDArray[np.float64] | None = None
     """dB of full scale per FRAME_SECONDS, the last frame ending with the audio."""
@@ -65,6 +63,10 @@ class Turn:
     transcript: Transcript | None = None
     other_party: tuple[Span, ...] | None = None
     """When the rest of a call speaks."""
+
+    @property
+    def segment_seconds(self) -> float:
+        return sum(end - start for start, end in self.segments or ())
 
     @cached_property
     def stretches(self) -> list[Stretch]:

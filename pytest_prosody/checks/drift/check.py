@@ -13,11 +13,10 @@ from pytest_prosody.checks.drift.pairing import Pairing, pair
 from pytest_prosody.checks.drift.takes import Take, take_of
 from pytest_prosody.checks.placement import described, match_humans
 from pytest_prosody.checks.report import DriftResult, Report, status_in, subject_of
-from pytest_prosody.checks.turn_problems import speechless_turns
+from pytest_prosody.checks.turn_problems import speechless_turns, unreliable_pitch_notes
 from pytest_prosody.extraction.analysis import analyse, stages_for
 from pytest_prosody.extraction.ctc.store import instrument
 from pytest_prosody.extraction.measurement import summarise
-from pytest_prosody.extraction.pitch import unreliability
 from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.metrics import METRICS, MetricNames, select_metrics
 from pytest_prosody.reference.strata import StratumSpec
@@ -99,15 +98,17 @@ class DriftCheck:
             replace(problem, turn=f"golden {problem.turn}")
             for problem in speechless_turns(golden.turns)
         ]
-        problems = [
-            *speechless_turns(self.new.turns),
-            *silent_golden,
-            *bad_takes(pairing, golden.takes, results, self.tolerances),
-        ]
+        speechless = speechless_turns(self.new.turns)
+        already_named = {problem.turn for problem in speechless}
+        bad = bad_takes(pairing, golden.takes, results, self.tolerances)
         by_name = {turn.name: turn for turn in golden.turns}
         return self.report(
             results,
-            problems=tuple({problem.turn: problem for problem in problems[::-1]}.values())[::-1],
+            problems=(
+                *speechless,
+                *silent_golden,
+                *(each for each in bad if each.turn not in already_named),
+            ),
             notes=(*self.humans.notes, *self._notes(golden, pairing, results)),
             cause=likely_cause(results),
             golden_turns={
@@ -195,10 +196,7 @@ class DriftCheck:
             )
         if short := [take.name for take in self.new.takes if not take.is_measured]:
             notes.append(f"Not measured in full, and left out where not: {', '.join(short[:10])}.")
-        for turn in self.new.turns:
-            if caveat := turn.pitch and unreliability(turn.pitch.voiced):
-                notes.append(f"{turn.name}: {caveat}")
-        return notes
+        return notes + unreliable_pitch_notes(self.new.turns)
 
 
 def _is_blunt(result: DriftResult) -> bool:

@@ -47,6 +47,7 @@ class Take:
 def take_of(turn: Turn, metrics: Sequence[str]) -> Take:
     measured = summarise([turn], metrics, "bridged")
     heard = turn.transcript and " ".join(word.text for word in turn.transcript.words)
+    text = turn.audio.text if turn.audio else None
     return Take(
         name=turn.name,
         values={name: value and float(f"{value:.6g}") for name, value in measured.items()},
@@ -54,6 +55,6 @@ def take_of(turn: Turn, metrics: Sequence[str]) -> Take:
         speech_seconds=round(measured.speech_seconds, 2),
         pauses=measured.pause_count,
         pitch_unreliable=any(name in GROUPS["pitch"] for name in measured.caveats),
-        text=turn.text and turn.text[:_TEXT_KEPT],
+        text=text and text[:_TEXT_KEPT],
         heard=heard[:_TEXT_KEPT] if heard else None,
     )

@@ -9,10 +9,9 @@ from pytest_prosody.checks.arguments import parse_kinds, parse_limits
 from pytest_prosody.checks.faults import pace_drift, pitch_step, silences
 from pytest_prosody.checks.faults.finding import Amount, Finding
 from pytest_prosody.checks.report import Fault, FaultResult, Problem, Report, subject_of
-from pytest_prosody.checks.turn_problems import speechless_turns
+from pytest_prosody.checks.turn_problems import speechless_turns, unreliable_pitch_notes
 from pytest_prosody.extraction.analysis import Stage, analyse
 from pytest_prosody.extraction.ctc.store import instrument
-from pytest_prosody.extraction.pitch import unreliability
 from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.settings import Settings
 
@@ -107,15 +106,13 @@ def find_faults(
             problems.append(
                 Problem(turn=turn.name, message=f"does not match its text: {text.mismatch}")
             )
-        if turn.pitch and (caveat := unreliability(turn.pitch.voiced)):
-            notes.append(f"{turn.name}: {caveat}")
     return Report(
         kind="faults",
         subject=subject_of(turns),
         instrument=instrument(settings, ["speech_rate"] * any(turn.transcript for turn in turns)),
         results=results,
         problems=tuple(problems),
-        notes=tuple(notes),
+        notes=(*notes, *unreliable_pitch_notes(turns)),
         turns=tuple(turns),
     )
 

@@ -44,14 +44,14 @@ class _Trend(NamedTuple):
 
 
 def pace_drift(turn: Turn, limit: float, amount: Amount) -> Finding:
-    from scipy.special import stdtrit
-
     words = turn.transcript.words if turn.transcript else ()
     if len(words) < 2 or words[-1].end - words[0].start < SHORTEST_SECONDS:
         return Finding(None)
     trends = sorted(_trends(*_paces(words)), reverse=True)
     if not trends:
         return Finding(None)
+    from scipy.special import stdtrit  # Slow to import, and most turns are too short to need it.
+
     alpha = _ALPHA / max(1.0, amount.speech_seconds / _WINDOW_SECONDS) ** 1.5
     hits: list[Hit] = []
     for trend in trends:

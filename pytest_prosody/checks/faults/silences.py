@@ -1,7 +1,6 @@
 """No speech at all, dead air between speech, and an ending in mid-speech."""
 
 import math
-from itertools import pairwise
 
 import numpy as np
 
@@ -22,7 +21,7 @@ _INTERRUPTION_SECONDS = 0.5
 
 
 def no_speech(turn: Turn, limit: float, amount: Amount) -> Finding:
-    seconds = sum(end - start for start, end in turn.segments or ())
+    seconds = turn.segment_seconds
     message = f"has only {seconds:.1f} s of speech" if seconds else "has no speech"
     return Finding(seconds, [] if seconds > limit else [Hit(0.0, turn.duration, message)])
 
@@ -34,7 +33,7 @@ def dead_air(turn: Turn, limit: float, amount: Amount) -> Finding:
     spoken_until = np.maximum.accumulate([end for _, end in anyone]).tolist()
     gaps = [
         (until, after.start)
-        for until, (_, after) in zip(spoken_until, pairwise(anyone), strict=False)
+        for until, after in zip(spoken_until[:-1], anyone[1:], strict=True)
         if until < after.start
     ]
     return Finding(
