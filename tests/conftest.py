@@ -1,4 +1,5 @@
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -36,8 +37,17 @@ def data():
 
 
 @pytest.fixture
-def project(pytester):
+def imports_to_keep():
+    """pytester forgets what a test imported, and compiled modules cannot be imported twice."""
+    modules = {}
+    yield modules
+    sys.modules.update(modules)
+
+
+@pytest.fixture
+def project(imports_to_keep, pytester):
     """A user's project, with the committed clips in clips/."""
     (pytester.path / "clips").symlink_to(Path(__file__).parents[1] / "examples" / "clips")
     pytester.makeini("[pytest]\nnorecursedirs = clips")
-    return pytester
+    yield pytester
+    imports_to_keep.update(sys.modules)
