@@ -148,7 +148,8 @@ def test_no_baseline_is_stored_for_an_xfail_or_from_a_shared_fixture(project):
         def shared(prosody): prosody.assert_no_drift("clips/reply.flac")
         def test_shared(shared): ...
     """)
-    result = project.runpytest_subprocess("--prosody-update")
+    result = project.runpytest_subprocess("--prosody-update", "--prosody-json=ci.json")
     result.assert_outcomes(xfailed=1, errors=1)
+    assert main(["baselines", "adopt", "ci.json"]) == 0
     result.stdout.fnmatch_lines(["E*this fixture is shared*"])
     assert not stored(project)

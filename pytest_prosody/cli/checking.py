@@ -72,14 +72,9 @@ def _suite_tests(path: Path, given: Given) -> Iterator[_Test]:
             continue
         file = BaselineFile(path.absolute(), case.name, "drift")
         command = f"pytest-prosody check {path} --update"
-        update = "update" in given and "xfail" not in case.marked
-        baseline = Baseline(file, Path.cwd(), update, command) if case.baseline else None
-        yield _Test(
-            name,
-            partial(checks_of, case, path.parent, _no_fixtures),
-            baseline,
-            "xfail" in case.marked,
-        )
+        update, xfail = "update" in given, "xfail" in case.marked
+        baseline = Baseline(file, Path.cwd(), update, command, xfail) if case.baseline else None
+        yield _Test(name, partial(checks_of, case, path.parent, _no_fixtures), baseline, xfail)
 
 
 def _no_fixtures(name: str) -> Any:

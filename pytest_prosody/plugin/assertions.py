@@ -140,6 +140,5 @@ def _baseline(test: RunningTest, name: str) -> Baseline:
             "a test, or pass `golden`."
         )
     file = BaselineFile(test.item.path, test.name_in_file, name)
-    # Audio that is expected to fail is no baseline.
-    update = "update" in test.run.options and not test.item.get_closest_marker("xfail")
-    return Baseline(file, test.item.config.rootpath, update, "pytest --prosody-update")
+    update, xfail = "update" in test.run.options, test.item.get_closest_marker("xfail")
+    return Baseline(file, test.item.config.rootpath, update, "pytest --prosody-update", bool(xfail))

@@ -25,12 +25,15 @@ class Baseline:
     """What paths in results are relative to."""
     update: bool
     update_command: str
+    expected_to_fail: bool
+    """Audio that is known to be bad is never stored, now or from the run's results."""
 
     def compare(self, check: DriftCheck) -> Report[DriftResult]:
         content = self.file.read()
         made_by, takes = self._parse(content) if content else (None, [])
         report = self._against_stored(check, made_by, takes)
-        state = "kept" if report.passed or not check.is_whole else "outdated"
+        keep = report.passed or self.expected_to_fail or not check.is_whole
+        state = "kept" if keep else "outdated"
         if state == "outdated":
             report = _with_every_stored_metric(report, check, takes)
         if state == "outdated" and self.update:
