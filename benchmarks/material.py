@@ -12,6 +12,7 @@ import parselmouth
 import soundfile
 from parselmouth.praat import call
 
+from benchmarks.texts import SCRIPT, TUNING_SCRIPT
 from examples.piper_voice import RATE, say
 
 VOICES = ("ljspeech", "john")
@@ -36,7 +37,7 @@ def made(name, make):
     path = SCRATCH / name
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_stem("partial")
+        partial = path.with_stem(f"partial{os.getpid()}")
         make(partial)
         partial.rename(path)
     return path
@@ -47,6 +48,16 @@ def piper(name, text, voice, **options):
         soundfile.write(path, 0.7 * say(text, voice, **options), RATE)
 
     return made(f"piper/{voice}-{name}.wav", make)
+
+
+def script_run(voice, take, *, noisy=False, tuning=False):
+    """One take of each line of a script, as (path, text). `noisy` is Piper at its most varied."""
+    options = {"noise_scale": 1.0, "noise_w_scale": 1.0} if noisy else {}
+    name = f"{'tuning' if tuning else 'script'}{'-noisy' * noisy}"
+    return [
+        (piper(f"{name}-{line}-{take}", text, voice, **options), text)
+        for line, text in enumerate(TUNING_SCRIPT if tuning else SCRIPT)
+    ]
 
 
 def sox(source, *effect, suffix=".wav"):

@@ -8,6 +8,7 @@ from huggingface_hub import hf_hub_download
 
 RATE = 22_050
 REVISION = "787e2bde51f316fdd6727dbe37b765f37c766413"
+VOICES = {"ljspeech": ("en_US", "medium"), "john": ("en_US", "medium"), "cori": ("en_GB", "high")}
 
 
 @cache
@@ -15,7 +16,8 @@ def load(voice):
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     from piper import PiperVoice
 
-    model = f"en/en_US/{voice}/medium/en_US-{voice}-medium.onnx"
+    locale, quality = VOICES[voice]
+    model = f"en/{locale}/{voice}/{quality}/{locale}-{voice}-{quality}.onnx"
     files = [
         hf_hub_download("rhasspy/piper-voices", name, revision=REVISION)
         for name in (model, f"{model}.json")
@@ -23,11 +25,11 @@ def load(voice):
     return PiperVoice.load(*files)
 
 
-def say(text, voice="ljspeech", sentence_pause=0.4, length_scale=None):
-    """A fresh take as float32 samples at RATE. `voice` is `ljspeech` (female) or `john` (male)."""
+def say(text, voice="ljspeech", sentence_pause=0.4, **synthesis):
+    """A fresh take as float32 samples at RATE. `john` is male, and the others are female."""
     from piper import SynthesisConfig
 
     pause = np.zeros(round(sentence_pause * RATE), np.float32)
-    sentences = load(voice).synthesize(text, SynthesisConfig(length_scale=length_scale))
+    sentences = load(voice).synthesize(text, SynthesisConfig(**synthesis))
     parts = [part for sentence in sentences for part in (sentence.audio_float_array, pause)]
     return np.concatenate(parts[:-1])
