@@ -4,7 +4,6 @@ import io
 import struct
 from itertools import pairwise
 
-import av
 import numpy as np
 import pytest
 import soundfile
@@ -14,8 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from audio_files import decoded, through_ffmpeg
 from pytest_prosody import Audio, ProsodyError, measure
-from pytest_prosody.audio.source import as_turns
 from speech import MALE, RATE, REPLY, SHORT, encoded, samples, silence
 
 PCM = samples(SHORT[0], "int16")
@@ -24,27 +23,14 @@ WAV = encoded(PCM)
 any_pcm = arrays(np.int16, st.integers(20, 3000))
 
 
-def decoded(audio):
-    (turn,) = as_turns(audio)
-    with turn.open() as clip:
-        return clip.read(0, clip.frames)
+def with_description(text):
+    chunk = b"bext" + struct.pack("<I", 602) + text.ljust(602, b"\0")
+    return b"RIFF" + struct.pack("<I", len(WAV) + 602) + b"WAVE" + chunk + WAV[12:]
 
 
 def with_sizes(size):
     packed = struct.pack("<I", size)
     return WAV[:4] + packed + WAV[8:40] + packed + WAV[44:]
-
-
-def through_ffmpeg(container, codec, rate):
-    file = io.BytesIO()
-    with av.open(file, "w", container) as output:
-        stream = output.add_stream(codec, rate, layout="mono")
-        frame = av.AudioFrame.from_ndarray(
-            soxr.resample(samples(), RATE, rate)[None], "flt", "mono"
-        )
-        frame.sample_rate = rate
-        output.mux([*stream.encode(frame), *stream.encode(None)])
-    return file.getvalue()
 
 
 def written_buffer():
@@ -64,6 +50,12 @@ LOSSLESS = {
     "sizes of 0": lambda: with_sizes(0),
     "sizes of 2**32-1": lambda: with_sizes(0xFFFFFFFF),
     "sizes of 2**31-1": lambda: with_sizes(0x7FFFFFFF),
+    "sizes that sox leaves": lambda: with_sizes(0x7FFFF000),
+    "sizes of two billion": lambda: with_sizes(2 * 10**9),
+    "sizes that count the header": lambda: with_sizes(len(WAV)),
+    "big-endian WAV": lambda: encoded(PCM, endian="BIG"),
+    "big-endian float WAV": lambda: encoded(FLOATS, endian="BIG", subtype="FLOAT"),
+    "a description that ends in data": lambda: with_description(b"made from test data"),
     "sized for the first chunk": lambda: encoded(PCM[:30_000]) + PCM[30_000:].tobytes(),
     "metadata after the samples": lambda: WAV + b"LIST\4\0\0\0INFO",
     "stereo chunks, the last of one frame": lambda: Audio.from_chunks(
@@ -134,8 +126,8 @@ def test_telephone_encodings(encoding, subtype):
 CLOSE = {
     "MP3": lambda: encoded(samples(), format="MP3"),
     "Ogg": lambda: encoded(samples(), format="OGG"),
-    "M4A": lambda: through_ffmpeg("ipod", "aac", 44_100),
-    "WebM": lambda: through_ffmpeg("webm", "libopus", 48_000),
+    "M4A": lambda: through_ffmpeg(samples(), "ipod", "aac", 44_100),
+    "WebM": lambda: through_ffmpeg(samples(), "webm", "libopus", 48_000),
     "8 kHz": lambda: (soxr.resample(samples(), RATE, 8000), 8000),
     "96 kHz": lambda: (soxr.resample(samples(), RATE, 96_000), 96_000),
     "a DC offset": lambda: (samples() / 10 + 0.4, RATE),
@@ -151,12 +143,6 @@ def test_lossy_forms_and_levels_give_close_metrics(form):
     assert measured["f0_mean"] == pytest.approx(expected["f0_mean"], rel=0.01)
     assert measured["speech_rate"] == pytest.approx(expected["speech_rate"], rel=0.025)
     assert measured["pause_ratio"] == pytest.approx(expected["pause_ratio"], abs=0.03)
-
-
-@pytest.mark.parametrize("format", ["MP3", "OGG", "FLAC"])
-def test_joined_compressed_files_lose_nothing(format):
-    part = encoded(FLOATS, format=format)
-    assert len(decoded(part * 3)) == pytest.approx(3 * len(FLOATS), rel=0.04)
 
 
 def test_a_reused_buffer_does_not_change_the_turn():

@@ -1,14 +1,14 @@
 """Files, bytes and arrays as blocks of samples."""
 
 import io
-import re
 from collections.abc import Iterator
-from itertools import pairwise
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pytest_prosody.audio import containers
 from pytest_prosody.audio.clip import BLOCK_FRAMES, MAX_CHANNELS, Block, refuse_if_too_long
 from pytest_prosody.errors import AudioError
 
@@ -21,56 +21,38 @@ ENCODINGS = {
 """FFmpeg's name for each, and its bytes per sample."""
 # A list, because FFmpeg would otherwise follow playlists to other files and hosts.
 _CONTAINERS = "wav,w64,aiff,au,caf,nistsphere,flac,mp3,aac,ogg,mov,matroska"
-_WAV_HEADER = re.compile(rb"RIFF....WAVE", re.DOTALL)
-_WAV_UP_TO_DATA = re.compile(rb"RIFF....WAVE.*?data(....)", re.DOTALL)
-_SCAN_BYTES = 2**22
+_STATE_THEIR_LENGTH = {"au", "caf", "flac", "mov", "nistsphere"}
+# Encoders differ by one MP3 frame in what they count.
+_MISCOUNTED_SECONDS = 0.075
 
 
 def file_blocks(file: IO[bytes]) -> Iterator[Block]:
-    """Audio with a header. Whole WAVs that were joined, one per streamed chunk, play in turn."""
-    size = file.seek(0, io.SEEK_END)
-    starts = _wav_starts(file, size)
-    if len(starts) > 1:
-        for start, stop in pairwise([*starts, size]):
-            file.seek(start)
-            yield from _one_file(io.BytesIO(file.read(stop - start)))
-    elif size:
-        yield from _one_file(file)
+    """Audio with a header. Whole files that were joined, one per streamed chunk, play in turn."""
+    for part in containers.joined_files(file):
+        containers.refuse_if_cut_short(part)
+        part.seek(0)
+        # FFmpeg swaps the bytes of a big-endian WAV, and refuses a streamed AIFF.
+        if part.read(4) in (b"RIFX", b"FORM"):
+            yield from _decode_with_libsndfile(part)
+        elif containers.is_streamed_wav(part):
+            yield from _decode(part, ignore_length="1")
+        else:
+            yield from _decode(part)
 
 
-def _one_file(file: IO[bytes]) -> Iterator[Block]:
-    """A streamed WAV's header may count only its first chunk, and the rest is audio too."""
-    size, options = file.seek(0, io.SEEK_END), {}
-    file.seek(0)
-    if header := _WAV_UP_TO_DATA.match(file.read(4096)):
-        stated = int.from_bytes(header[1], "little")
-        end = header.end() + stated + stated % 2
-        file.seek(min(end, size))
-        if len(after := file.read(8)) == 8 and not _is_metadata(after, size - end):
-            options["ignore_length"] = "1"
-    file.seek(0)
-    return _decode(file, None, **options)
+def holds_audio(path: Path) -> bool:
+    """Whether a file starts as audio that can be decoded, whatever its name."""
+    import av
 
-
-def _is_metadata(start: bytes, size: int) -> bool:
-    is_chunk = re.match(rb"[\w ]{4}", start) and int.from_bytes(start[4:], "little") < size
-    return bool(is_chunk) or start.startswith((b"ID3", b"TAG"))
-
-
-def _wav_starts(file: IO[bytes], size: int) -> list[int]:
-    starts: list[int] = []
-    for offset in range(0, size, _SCAN_BYTES):
-        file.seek(offset)
-        # 11 more bytes complete a header that starts on the last one.
-        found = _WAV_HEADER.finditer(file.read(_SCAN_BYTES + 11))
-        starts += [offset + match.start() for match in found]
-        if starts[:1] != [0]:
-            return []
-    return starts
+    try:
+        with path.open("rb") as file, _open(file) as container:
+            return any(container.decode(container.streams.audio[0]))
+    except (av.FFmpegError, IndexError, OSError, ValueError):
+        return False
 
 
 def headerless_blocks(file: IO[bytes], encoding: str, rate: int, channels: int) -> Iterator[Block]:
-    if _WAV_HEADER.match(file.read(12)):
+    if containers.WAV.match(file.read(12)):
         raise AudioError(
             "it has a WAV header. Leave out `encoding`, which is for headerless bytes."
         )
@@ -81,44 +63,77 @@ def headerless_blocks(file: IO[bytes], encoding: str, rate: int, channels: int) 
             f"its {size} bytes are not a whole number of {channels}-channel {encoding} frames. "
             "Check `encoding` and `num_channels`, and that no chunk was lost."
         )
-    file.seek(0)
     if size:
         yield from _decode(file, demuxer, sample_rate=str(rate), ch_layout=f"{channels}C")
+
+
+def _open(file: IO[bytes], demuxer: str | None = None, **options: str) -> Any:
+    import av
+
+    # Searching a WAV for a codec in disguise costs more than decoding it.
+    options |= {"format_whitelist": demuxer or _CONTAINERS, "max_probe_packets": "1"}
+    file.seek(0)
+    return av.open(file, "r", demuxer, container_options=options, metadata_errors="replace")
 
 
 def _decode(file: IO[bytes], demuxer: str | None = None, **options: str) -> Iterator[Block]:
     import av
 
-    # Searching a WAV for a codec in disguise costs more than decoding it.
-    options |= {"format_whitelist": demuxer or _CONTAINERS, "max_probe_packets": "1"}
+    counted = containers.counts_its_frames(file)
     try:
-        with av.open(
-            file, "r", demuxer, container_options=options, metadata_errors="replace"
-        ) as container:
+        with _open(file, demuxer, **options) as container:
             if len(container.streams.audio) != 1:
                 raise AudioError(
                     f"it has {len(container.streams.audio)} audio tracks. Give a file with one."
                 )
-            refuse_if_too_long((container.duration or 0) / av.time_base)
-            # Packets are tiny, and each step in Python costs the same whatever its size.
-            queue = av.AudioFifo()
+            if "ignore_length" not in options:
+                refuse_if_too_long((container.duration or 0) / av.time_base)
             stream = container.streams.audio[0]
             stream.codec_context.options = {"err_detect": "crccheck+explode"}
-            for frame in container.decode(stream):
-                frame.pts = None
-                queue.write(frame)
+            missing = _stated_length(stream, counted)
+            # Packets are tiny, and each step in Python costs the same whatever its size.
+            queue = av.AudioFifo()
+            for packet in container.demux(stream):
+                missing -= packet.duration or 0
+                for frame in packet.decode():
+                    frame.pts = None
+                    queue.write(frame)
                 if queue.samples >= BLOCK_FRAMES:
                     yield _block(queue.read())
-            # Of these formats only FLAC states its length exactly, and never as a placeholder.
-            if container.format.name == "flac" and queue.samples_written < (stream.duration or 0):
-                raise ValueError("part of it is missing")
+            if missing * stream.time_base > _MISCOUNTED_SECONDS:
+                raise AudioError(containers.CUT_SHORT)
             if queue.samples:
                 yield _block(queue.read())
     except (av.FFmpegError, ValueError) as error:
-        raise AudioError(
-            f"it cannot be decoded ({getattr(error, 'strerror', error)}). Give a whole WAV, FLAC, "
-            "MP3, Ogg, M4A or WebM file or, for headerless bytes, `encoding` and `sample_rate`."
-        ) from None
+        raise _undecodable(getattr(error, "strerror", error)) from None
+
+
+def _stated_length(stream: Any, counted: bool) -> int:
+    """In the stream's time base. It is 0 where FFmpeg's figure may be a guess."""
+    demuxer = stream.container.format.name.partition(",")[0]
+    # FFmpeg shortens a CAF's duration to fit the file, and leaves its count of frames.
+    length = stream.frames if demuxer == "caf" else stream.duration
+    return (length or 0) if counted or demuxer in _STATE_THEIR_LENGTH else 0
+
+
+def _decode_with_libsndfile(file: IO[bytes]) -> Iterator[Block]:
+    import soundfile
+
+    file.seek(0)
+    try:
+        with soundfile.SoundFile(file) as sound:
+            refuse_if_too_long(sound.frames / sound.samplerate)
+            while len(block := sound.read(BLOCK_FRAMES, "float32", always_2d=True)):
+                yield block, sound.samplerate
+    except soundfile.LibsndfileError as error:
+        raise _undecodable(error.error_string) from None
+
+
+def _undecodable(reason: object) -> AudioError:
+    return AudioError(
+        f"it cannot be decoded ({reason}). Give a whole WAV, FLAC, MP3, Ogg, M4A or WebM file or, "
+        "for headerless bytes, `encoding` and `sample_rate`."
+    )
 
 
 def _block(frame: Any) -> Block:

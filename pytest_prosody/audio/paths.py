@@ -4,12 +4,17 @@ import glob
 from collections.abc import Sequence
 from pathlib import Path
 
+from pytest_prosody.audio.decoding import holds_audio
 from pytest_prosody.errors import AudioError
 
-AUDIO_SUFFIXES = (
-    ".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".mp4", ".aac", ".webm", ".aiff",
-    ".pcm", ".raw",
-)  # fmt: skip
+# These count as audio unread, so that a damaged one is an error and is not passed over.
+_AUDIO_SUFFIXES = {
+    ".wav", ".wave", ".bwf", ".rf64", ".w64", ".aif", ".aifc", ".aiff", ".au", ".snd", ".caf",
+    ".sph", ".flac", ".mp2", ".mp3", ".mpga", ".aac", ".ogg", ".oga", ".opus", ".spx", ".m4a",
+    ".m4b", ".mp4", ".mov", ".3gp", ".mka", ".mkv", ".weba", ".webm",
+    ".pcm", ".raw", ".ulaw", ".mulaw", ".alaw", ".ul", ".al", ".s16", ".f32",
+}  # fmt: skip
+_TEXT_SUFFIXES = {".txt", ".json", ".textgrid", ".ctm", ".csv", ".jsonl", ".md", ".yaml"}
 
 
 def find_files(pattern: str, folder: Path, suffixes: Sequence[str] | None = None) -> list[Path]:
@@ -20,16 +25,25 @@ def find_files(pattern: str, folder: Path, suffixes: Sequence[str] | None = None
         found = [
             each
             for each in path.rglob("[!.]*")
-            if each.suffix.lower() in (suffixes or AUDIO_SUFFIXES)
+            if (each.suffix.lower() in suffixes if suffixes else _is_audio(each))
         ]
     elif path.exists():
         found = [path]
     else:
         # Path.glob takes no absolute pattern.
         found = [folder / each for each in glob.glob(str(written), root_dir=folder, recursive=True)]  # noqa: PTH207
-    if files := sorted(each for each in found if each.is_file()):
+        found = [each for each in found if suffixes or each.suffix.lower() not in _TEXT_SUFFIXES]
+    # A broken link stays, to be reported when it is read.
+    if files := sorted(each for each in found if each.is_file() or not each.exists()):
         return files
     raise AudioError(f"No file matches {pattern!r} in {folder.absolute()}. Check the path.")
+
+
+def _is_audio(path: Path) -> bool:
+    suffix = path.suffix.lower()
+    if suffix in _AUDIO_SUFFIXES:
+        return True
+    return suffix not in _TEXT_SUFFIXES and path.is_file() and holds_audio(path)
 
 
 def require_every_output(found: Sequence[Path], golden: Sequence[Path]) -> None:
