@@ -10,6 +10,7 @@ from speech import RATE, REPLY, SHORT, silence, text_of
 
 ROWS = [("Héllo", 0.5, 0.75), ("there", 1.0, 1.5)]
 OBJECTS = [{"word": f" {text}", "start": start, "end": end} for text, start, end in ROWS]
+SEGMENT = {"id": 0, "text": " Héllo there", "start": 0.5, "end": 1.5}
 CTM = ";; a comment\r\ncall A 0.5 0.25 Héllo 1.0\r\n\r\ncall A 0.8 0.1 <sil>\r\ncall\tA\t1.0\t0.5\tthere\r\n"
 TEXTGRID = (
     'File type = "ooTextFile"\nObject class = "TextGrid"\n\n0\n1.5\n<exists>\n2\n'
@@ -19,6 +20,8 @@ TEXTGRID = (
 FILES = {
     "whisperx.json": json.dumps({"segments": [{"text": "Héllo there", "words": OBJECTS}]}),
     "words.json": json.dumps({"words": OBJECTS}),
+    "openai.json": json.dumps({"segments": [SEGMENT], "words": OBJECTS}),
+    "openai_words_only.json": json.dumps({"segments": None, "words": OBJECTS}),
     "rows.json": json.dumps(ROWS),
     "chunks.json": json.dumps({"chunks": [{"text": t, "timestamp": [s, e]} for t, s, e in ROWS]}),
     "seamless.json": json.dumps(
@@ -62,6 +65,10 @@ def test_real_files(data, name, count, ctc_style):
             '{"segments": [{"text": "no word times here", "start": 0, "end": 3}]}',
             "for word times",
         ),
+        ("a.json", json.dumps({"segments": [SEGMENT | {"text": "Okay."}]}), "for word times"),
+        ("a.json", json.dumps([SEGMENT]), "'Héllo there' is not one word"),
+        ("a.TextGrid", TEXTGRID.replace("there", "there and welcome"), "is not one word"),
+        ("a.json", '[["hello", 500, 750]]', "lasts 250. Give times in seconds"),
         ("a.json", '[[0.5, 1.0, "hello"]]', "'hello' is not a time"),
         ("a.json", '[{"word": "a", "speaker": 1}, {"word": "b", "speaker": 2}]', "2 speakers"),
         ("a.ctm", "call A 0,5 0,25 hello", "line 1"),

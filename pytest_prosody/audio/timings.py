@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from statistics import fmean, median
 from typing import Any, NamedTuple
 
 from pytest_prosody.errors import AudioError
@@ -18,6 +19,9 @@ _NOT_A_WORD = re.compile(r"\W*|sil|sp|spn|<.*>|\[.*\]|\{.*\}", re.DOTALL)
 _TOUCHING_SECONDS = 0.015
 # CTC words never touch, and timing words again is always safe, so the bar is low.
 _MOST_TOUCHING = 0.2
+# Room for a "New York" or a "10 000" here and there.
+_MOST_WORDS_PER_ROW = 1.4
+_LONGEST_WORD = 10.0
 
 _Row = tuple[Any, Any, Any]
 
@@ -140,9 +144,20 @@ def _timings(source: Any) -> Timings:
     words = [Word(text, _seconds(start), _seconds(end)) for text, start, end in rows]
     # A missing time is NaN, which fails this test too.
     timed = sorted((word for word in words if word.end > word.start), key=lambda word: word.start)
+    _refuse_other_units(words, timed)
     spoken = timed if len(timed) == len(words) else words
     text = " ".join(word.text for word in spoken)
     return Timings(tuple(timed), text, len(words) - len(timed), _segments(source))
+
+
+def _refuse_other_units(words: list[Word], timed: list[Word]) -> None:
+    """Phrases or milliseconds would otherwise be measured, as very slow speech."""
+    counts = [len(re.findall(r"\w[^ ]*", word.text)) for word in words]
+    if fmean(counts) > _MOST_WORDS_PER_ROW:
+        phrase = words[counts.index(max(counts))].text
+        raise ValueError(f"{phrase!r:.60} is not one word. Ask the recogniser for word times.")
+    if timed and (typical := median(word.end - word.start for word in timed)) > _LONGEST_WORD:
+        raise ValueError(f"a typical word lasts {typical:g}. Give times in seconds, like 1.25.")
 
 
 def _segments(source: Any) -> tuple[Span, ...] | None:
@@ -156,16 +171,14 @@ def _segments(source: Any) -> tuple[Span, ...] | None:
 
 
 def _rows(source: Any) -> Iterable[_Row]:
+    source = _plain(source)
     if isinstance(source, Mapping):
-        for key in ("metadata:transcript", "segments", "words", "word_segments", "chunks"):
-            if source.get(key):
-                yield from _rows(source[key])
-                return
-        raise ValueError("it has no segments, words or chunks. Ask the recogniser for word times.")
+        yield from _rows(_list_of_words(source))
+        return
     if isinstance(source, str | bytes) or not isinstance(source, Iterable):
         raise ValueError(f"{source!r:.60} is not a list of words.")
     speakers = set()
-    for item in source:
+    for item in map(_plain, source):
         if isinstance(item, Mapping) and "words" in item:
             yield from _rows(item["words"] or ())
         elif isinstance(item, Mapping):
@@ -180,11 +193,27 @@ def _rows(source: Any) -> Iterable[_Row]:
         raise ValueError(f"it holds {len(speakers)} speakers. Keep the words of one.")
 
 
+def _plain(source: Any) -> Any:
+    """An SDK's response object, as the JSON that it came from."""
+    return source.model_dump() if hasattr(source, "model_dump") else source
+
+
+def _list_of_words(source: Mapping[str, Any]) -> Any:
+    """Whisper puts words inside its segments, and OpenAI's API beside them."""
+    segments = source.get("segments")
+    nested = isinstance(segments, list | tuple) and any(
+        not isinstance(each, Mapping) or each.get("words") or "word" in each for each in segments
+    )
+    for key in ("metadata:transcript", "segments", "words", "word_segments", "chunks"):
+        if source.get(key) and (nested or key != "segments"):
+            return source[key]
+    raise ValueError("it has no list of words. Ask the recogniser for word times.")
+
+
 def _word_row(item: Mapping[str, Any]) -> _Row:
     text = item.get("word", item.get("text"))
     times = item.get("timestamp", (item.get("start"), item.get("end")))
-    whole_segment = "word" not in item and len(str(text).split()) > 2
-    if text is None or whole_segment or not isinstance(times, tuple | list) or len(times) != 2:
+    if text is None or not isinstance(times, tuple | list) or len(times) != 2:
         raise ValueError(
             f"{item!r:.60} is not one word with its times. Ask the recogniser for word times."
         )
