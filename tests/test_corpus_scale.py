@@ -5,12 +5,17 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from types import SimpleNamespace
 
 import pytest
 import soundfile
 from distributed import Client
 
+from pytest_prosody import ProsodyError, Settings
+from pytest_prosody.corpus import workers
+from pytest_prosody.corpus.channels import Channel, Job
 from speech import MALE, RATE, REPLY, samples
 
 CHANNELS = 24
@@ -29,7 +34,7 @@ def corpus(tmp_path_factory):
     return folder
 
 
-def start_build(corpus, run, *options):
+def start_build(corpus, run, *options, stderr=None):
     arguments = [
         "reference",
         "build",
@@ -39,7 +44,7 @@ def start_build(corpus, run, *options):
         *options,
     ]
     command = [sys.executable, "-m", "pytest_prosody", *arguments]
-    return subprocess.Popen(command, cwd=corpus, stdout=subprocess.PIPE, text=True)
+    return subprocess.Popen(command, cwd=corpus, stdout=subprocess.PIPE, stderr=stderr, text=True)
 
 
 def finished(corpus, run, process):
@@ -81,7 +86,9 @@ def test_a_killed_run_resumes_without_redoing_or_losing_rows(corpus, serial):
     assert len(keys) == len(set(keys)) == CHANNELS
 
 
-def test_dask_with_a_worker_killed_midway(corpus, serial):
+@contextmanager
+def dask_cluster(corpus, size):
+    """Its address, its scheduler's process and its workers'."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     address = f"tcp://127.0.0.1:{port}"
@@ -89,23 +96,61 @@ def test_dask_with_a_worker_killed_midway(corpus, serial):
 
         def start(program, *options):
             on_loopback = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
-            command = [
-                sys.executable,
-                "-m",
-                f"distributed.cli.dask_{program}",
-                *options,
-                *on_loopback,
-            ]
-            process = stack.enter_context(subprocess.Popen(command, cwd=corpus))
+            command = [sys.executable, "-m", f"distributed.cli.dask_{program}", *options]
+            process = stack.enter_context(subprocess.Popen([*command, *on_loopback], cwd=corpus))
             stack.callback(process.kill)
             return process
 
-        start("scheduler", f"--port={port}")
-        workers = [start("worker", address, "--nthreads=1", "--no-nanny") for _ in range(2)]
+        scheduler = start("scheduler", f"--port={port}")
+        processes = [start("worker", address, "--nthreads=1", "--no-nanny") for _ in range(size)]
         with Client(address, timeout=60) as client:
-            client.wait_for_workers(2, timeout=60)
+            client.wait_for_workers(size, timeout=60)
+        yield address, scheduler, processes
+
+
+def test_dask_with_a_worker_killed_midway(corpus, serial):
+    with dask_cluster(corpus, 2) as (address, _, processes):
         process = start_build(corpus, "dask", f"--scheduler={address}")
         wait_for_rows(corpus, "dask", process)
-        workers[0].kill()
+        processes[0].kill()
         assert len(journal(corpus, "dask")) < CHANNELS
         assert finished(corpus, "dask", process) == serial
+
+
+def test_a_lost_scheduler_is_an_error_and_gives_no_table(corpus):
+    with dask_cluster(corpus, 1) as (address, scheduler, _):
+        process = start_build(corpus, "lost", f"--scheduler={address}", stderr=subprocess.PIPE)
+        wait_for_rows(corpus, "lost", process)
+        scheduler.kill()
+        _, errors = process.communicate(timeout=120)
+    assert process.returncode == 2
+    assert "did not finish the work" in errors
+    assert "skipped" not in errors
+    assert [path.name for path in (corpus / "lost").iterdir()] == ["table.journal"]
+
+
+def jobs(count, **channel):
+    channels = [Channel(name=f"c{index}", speaker="s", **channel) for index in range(count)]
+    return {each.name: Job(each, Settings(), ("speech_rate",), False) for each in channels}
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_an_unexpected_exception_stops_serial_and_parallel_runs_alike(count):
+    with pytest.raises(ProsodyError, match=r"Measuring c\d raised TypeError.*resume"):
+        list(workers.run_jobs(jobs(2, words=Unreadable()), count, None))
+
+
+class Unreadable:
+    def __iter__(self):
+        raise TypeError("a bug")
+
+
+@pytest.mark.parametrize(("platform", "started"), [("win32", 61), ("linux", 64)])
+def test_windows_gets_no_more_workers_than_it_allows(monkeypatch, platform, started):
+    asked = []
+    monkeypatch.setattr(workers, "sys", SimpleNamespace(platform=platform))
+    monkeypatch.setattr(
+        workers, "_processes", lambda count: asked.append(count) or ThreadPoolExecutor(1)
+    )
+    assert len(list(workers.run_jobs(jobs(70, words=[("hello", 0, 1)]), 64, None))) == 70
+    assert asked == [started]

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import sys
 from collections.abc import Generator, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
@@ -21,38 +22,44 @@ from pytest_prosody.errors import ProsodyError, SettingsError, require_extra
 
 Measured = dict[str, Any]
 _SUBMITTED_AT_ONCE = 2000
+_MOST_ON_WINDOWS = 61
+_RESUME = "Run the same command to resume"
 
 
 def run_jobs(
     jobs: dict[str, Job], workers: int, scheduler: str | None
 ) -> Generator[tuple[str, Measured], None, None]:
-    if not jobs or (min(workers, len(jobs)) == 1 and not scheduler):
-        yield from ((key, measure_channel(job)) for key, job in jobs.items())
+    """Only a bad file gives a row with an error. Anything else stops the run, wherever it runs."""
+    workers = min(workers, len(jobs), _MOST_ON_WINDOWS if sys.platform == "win32" else workers)
+    if not jobs or (workers == 1 and not scheduler):
+        yield from ((key, _measure(job)) for key, job in jobs.items())
         return
+    with _cluster(scheduler) if scheduler else _processes(workers) as executor:
+        yield from _as_finished(jobs, executor)
+
+
+def _as_finished(jobs: dict[str, Job], executor: Executor) -> Iterator[tuple[str, Measured]]:
     waiting = iter(jobs.items())
     running: dict[Future[Measured], str] = {}
-    with _cluster(scheduler) if scheduler else _processes(min(workers, len(jobs))) as executor:
-        while True:
-            for key, job in islice(waiting, _SUBMITTED_AT_ONCE - len(running)):
-                running[executor.submit(measure_channel, job)] = key
-            if not running:
-                return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                yield running.pop(future), _result(future)
+    while True:
+        for key, job in islice(waiting, _SUBMITTED_AT_ONCE - len(running)):
+            running[executor.submit(_measure, job)] = key
+        if not running:
+            return
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            yield running.pop(future), future.result()
 
 
-def _result(future: Future[Measured]) -> Measured:
+def _measure(job: Job) -> Measured:
     try:
-        return future.result()
-    except BrokenExecutor:
-        raise ProsodyError(
-            "A worker process died, perhaps for lack of memory. Run the same command to resume, "
-            "with fewer --workers."
-        ) from None
+        return measure_channel(job)
     except ProsodyError:
         raise
-    except Exception as error:  # Such as Dask giving up on a file that kills each worker.
-        return {"error": repr(error)}
+    except Exception as error:
+        raise ProsodyError(
+            f"Measuring {job.channel.name} raised {error!r}. {_RESUME}. If it happens again, "
+            "leave that channel out, and report it as a bug."
+        ) from error
 
 
 @contextmanager
@@ -61,6 +68,10 @@ def _processes(workers: int) -> Iterator[Executor]:
     pool = ProcessPoolExecutor(workers, context, initializer=_end_with_parent)
     try:
         yield pool
+    except BrokenExecutor:
+        raise ProsodyError(
+            f"A worker process died, perhaps for lack of memory. {_RESUME}, with fewer --workers."
+        ) from None
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -86,4 +97,12 @@ def _cluster(address: str) -> Iterator[Executor]:
             f"There is no Dask scheduler at {address} ({error}). Check the address."
         ) from None
     with client:
-        yield client.get_executor(pure=False)
+        try:
+            yield client.get_executor(pure=False)
+        except ProsodyError:
+            raise
+        except Exception as error:  # Dask has many, for a lost scheduler and for lost workers.
+            raise ProsodyError(
+                f"The Dask cluster at {address} did not finish the work ({error!r}). Check its "
+                f"scheduler and workers. {_RESUME}."
+            ) from error
