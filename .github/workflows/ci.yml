@@ -14,12 +14,21 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - uses: actions/cache@v4
+      - id: models
+        uses: actions/cache/restore@v4
         with:
           path: |
             ~/.cache/huggingface
             ~/.cache/pytest-prosody/models
-          key: models-${{ hashFiles('pytest_prosody/extraction/ctc/*.py', 'pytest_prosody/settings.py') }}
+          key: models-${{ hashFiles('pytest_prosody/extraction/ctc/store.py', 'pytest_prosody/settings.py', 'examples/piper_voice.py') }}
       - run: bash .ci/run
         env:
           PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
+      # Plain actions/cache saves nothing from a red job.
+      - if: ${{ !cancelled() && steps.models.outputs.cache-hit != 'true' }}
+        uses: actions/cache/save@v4
+        with:
+          path: |
+            ~/.cache/huggingface
+            ~/.cache/pytest-prosody/models
+          key: ${{ steps.models.outputs.cache-primary-key }}
