@@ -17,7 +17,8 @@ import soxr
 from benchmarks.material import VOICES, made, percent, piper, print_table, recordings, sox
 from benchmarks.texts import TEXTS
 from pytest_prosody import Audio, find_faults, measure
-from pytest_prosody.extraction.pitch import semitones
+from pytest_prosody.extraction.pitch import pitch_track, semitones
+from pytest_prosody.extraction.words import transcript
 
 RATE = 16_000
 WITHIN_SECONDS = 1.5
@@ -65,28 +66,28 @@ def found(audio, kind, at=None, among=()):
 
 
 def silence_inserted(path):
-    at = random.choice(turn(path).transcript.words[2:-2]).end
+    at = random.choice(transcript(turn(path)).words[2:-2]).end
     return found(np.insert(samples(path), round(at * RATE), np.zeros(4 * RATE)), "dead_air", at)
 
 
 def cut_in_a_word(path, among=()):
-    word = random.choice([word for word in turn(path).transcript.words[4:] if len(word.text) > 2])
+    word = random.choice([word for word in transcript(turn(path)).words[4:] if len(word.text) > 2])
     at = word.start + random.uniform(0.2, 0.8) * (word.end - word.start)
     return found(samples(path)[: round(at * RATE)], "cut_off", among=among)
 
 
 def opening(path, voiced_seconds):
     """The start of a clip, with this much voiced speech, at a standard level."""
-    pitch = turn(path).pitch
+    pitch = pitch_track(turn(path))
     audio = samples(path)[: round(pitch.times[pitch.f0 > 0][round(100 * voiced_seconds)] * RATE)]
     return 0.05 * audio / audio.std()
 
 
 def switches(clips, least, most, among=()):
     pitch = {
-        path: np.median(turn(path).pitch.voiced)
+        path: np.median(pitch_track(turn(path)).voiced)
         for path in clips
-        if turn(path).pitch.voiced_seconds > 3.3
+        if pitch_track(turn(path)).voiced_seconds > 3.3
     }
     pairs = [
         (a, b)
@@ -139,7 +140,7 @@ def list_rows(groups):
 
 
 def catch_rows(clips, minutes):
-    long_enough = [path for path in clips if len(turn(path).transcript.words) > 6]
+    long_enough = [path for path in clips if len(transcript(turn(path)).words) > 6]
     yield "4 s of silence", percent([silence_inserted(path) for path in long_enough])
     yield "a cut in mid-word", percent([cut_in_a_word(path) for path in 2 * long_enough])
     for least, most in ((7, 24), (7, 9), (5, 7), (3, 5)):

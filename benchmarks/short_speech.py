@@ -5,6 +5,7 @@ import soundfile
 
 from benchmarks.material import data_folder, percent, print_table, recordings
 from pytest_prosody import evaluate, load_reference, measure
+from pytest_prosody.extraction.measures import rhythm
 from pytest_prosody.extraction.rhythm import rhythm_metrics
 from pytest_prosody.metrics import METRICS
 from reference_tables import human_speech
@@ -31,7 +32,7 @@ def meeting_rows():
 
 def cut_and_checked(path, sex, seconds):
     samples, rate = soundfile.read(path)
-    for stretch in measure(path).turns[0].stretches:
+    for stretch in rhythm.stretches(measure(path).turns[0]):
         for window in windows(stretch, seconds):
             first, last = max(0, window.start - 0.05), window.end + 0.05
             yield evaluate((samples[round(first * rate) : round(last * rate)], rate), stratum=sex)

@@ -14,7 +14,9 @@ import soundfile
 from benchmarks import plain_recipe
 from benchmarks.material import made, print_table, recordings
 from pytest_prosody import Settings, measure
+from pytest_prosody.extraction.measures.rhythm import stretches
 from pytest_prosody.extraction.rhythm import rhythm_metrics
+from pytest_prosody.extraction.words import transcript
 
 UNCACHED = Settings(cache=False)
 PLAIN = [sys.executable, plain_recipe.__file__]
@@ -155,7 +157,7 @@ def accuracy():
     )
     turns = [measure(path).turns[0] for path in paths]
     ours = [
-        (len(turn.transcript.words), rhythm_metrics(turn.stretches)["pause_ratio"])
+        (len(transcript(turn).words), rhythm_metrics(stretches(turn))["pause_ratio"])
         for turn in turns
     ]
     plain = np.array(

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from pytest_prosody.audio.source import Audio as Audio
     from pytest_prosody.checks.drift.check import compare as compare
     from pytest_prosody.checks.faults.check import find_faults as find_faults
-    from pytest_prosody.checks.regime import evaluate as evaluate
+    from pytest_prosody.checks.regime.check import evaluate as evaluate
     from pytest_prosody.checks.report import Report as Report
     from pytest_prosody.errors import ProsodyError as ProsodyError
     from pytest_prosody.extraction.measurement import Measurement as Measurement
@@ -35,7 +35,7 @@ _HOMES = {
     "assert_no_drift": "plugin.assertions",
     "assert_no_faults": "plugin.assertions",
     "compare": "checks.drift.check",
-    "evaluate": "checks.regime",
+    "evaluate": "checks.regime.check",
     "find_faults": "checks.faults.check",
     "load_reference": "reference.table",
     "measure": "extraction.measurement",

@@ -6,9 +6,13 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
 
 from pytest_prosody.errors import StoredDataError
+
+T = TypeVar("T")
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
@@ -34,6 +38,14 @@ def save(path: Path, content: str | bytes) -> None:
         ) from None
 
 
+def plain(value: Any) -> Any:
+    """`value` in JSON types, which is all that may cross into a file or pytest's reports."""
+    # One NumPy scalar in a report kills an xdist run, which then exits 0.
+    builtins = msgspec.to_builtins(value, enc_hook=lambda scalar: scalar.item())
+    # A file's name can hold bytes that are not text.
+    return json.loads(json.dumps(builtins, ensure_ascii=False).encode(errors="replace"))
+
+
 def versioned_text(format_name: str, version: int, content: Mapping[str, Any]) -> str:
     """JSON with a line for each key, and for each row of a list of rows, so that it diffs well."""
 
@@ -50,7 +62,8 @@ def versioned_text(format_name: str, version: int, content: Mapping[str, Any]) -
     return "{\n" + ",\n".join(entry(*each) for each in entries.items()) + "\n}\n"
 
 
-def read_versioned(path: Path, format_name: str, version: int) -> dict[str, Any]:
+def read_versioned(path: Path, format_name: str, version: int, kind: type[T]) -> T:
+    """The file as a `kind`, if it is of this format, in `version` or an earlier one."""
     try:
         content = json.loads(path.read_bytes())
     except OSError as error:
@@ -64,7 +77,12 @@ def read_versioned(path: Path, format_name: str, version: int) -> dict[str, Any]
     if not isinstance(content, dict) or content.get("format") != format_name:
         raise StoredDataError(f"{path} is not a {format_name} file. Check the path.")
     require_version(path, content.get("version"), version)
-    return content
+    try:
+        return msgspec.convert(content, kind)
+    except msgspec.ValidationError as error:
+        raise StoredDataError(
+            f"{path} is damaged ({error}). Restore it, or delete it and make it again."
+        ) from None
 
 
 def holds_data(path: Path) -> bool:
@@ -84,9 +102,9 @@ def refuse_to_overwrite_other(path: Path, format_name: str) -> None:
 
 
 def require_version(path: Path, found: object, version: int) -> None:
-    if found != version:
+    if found not in range(1, version + 1):
         raise StoredDataError(
-            f"{path} has format version {found}, and this release reads {version}. "
+            f"{path} has format version {found}, and this release reads up to {version}. "
             "Upgrade pytest-prosody."
         )
 

@@ -1,7 +1,7 @@
 """The options that pytest and the command line share, as text that users type."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,11 +10,29 @@ from pytest_prosody.errors import SettingsError
 BASELINE_FOLDER = "__prosody__"
 
 
+def whole_number(text: str, folder: Path) -> int:
+    return int(text)
+
+
+def path(text: str, folder: Path) -> Path:
+    return folder / Path(text).expanduser()
+
+
+def _folder_or_name(text: str, folder: Path) -> Path | str:
+    return found if (found := path(text, folder)).is_dir() else text
+
+
+def _two_numbers(text: str, folder: Path) -> tuple[float, float]:
+    low, high = map(float, re.split(r"[-,\s]+", text.strip("[]() ")))
+    return low, high
+
+
 class Option(NamedTuple):
     name: str
     help: str
     metavar: str | None = None
     """None for a switch."""
+    parse: Callable[[Any, Path], Any] = lambda text, folder: text
 
     @property
     def flag(self) -> str:
@@ -28,43 +46,47 @@ class Option(NamedTuple):
     def convert(self, text: Any, folder: Path) -> Any:
         """The value of `text`, with a path taken from `folder`."""
         try:
-            if self.metavar == "N":
-                return int(text)
-            if self.metavar == "LOW,HIGH":
-                low, high = map(float, re.split(r"[-,\s]+", text.strip("[]() ")))
-                return low, high
+            return self.parse(text, folder)
         except ValueError:
             raise SettingsError(
                 f"{self.flag} is {text!r}. Give {self.metavar}, in numbers."
             ) from None
-        if self.metavar in ("FILE", "FOLDER", "MODEL"):
-            path = folder / Path(text).expanduser()
-            return path if self.metavar != "MODEL" or path.is_dir() else text
-        return text
 
 
-METRICS_OPTION = Option("metrics", "metric names, pitch or rhythm, joined by commas", "NAMES")
-REFERENCE_OPTION = Option("reference", "a reference table, in place of the embedded one", "FILE")
+METRICS_OPTION = Option("metrics", "names of metrics or of their groups, joined by commas", "NAMES")
+REFERENCE_OPTION = Option(
+    "reference", "a reference table, in place of the embedded one", "FILE", path
+)
 STRATUM_OPTION = Option(
     "stratum", "the humans to match, such as sex=female,arousal=high", "STRATUM"
 )
-BAND_OPTION = Option("band", "the percentiles that count as in regime (default 5,95)", "LOW,HIGH")
+BAND_OPTION = Option(
+    "band", "the percentiles that count as in regime (default 5,95)", "LOW,HIGH", _two_numbers
+)
 CHECK_OPTIONS = (METRICS_OPTION, STRATUM_OPTION, BAND_OPTION, REFERENCE_OPTION)
 OUTPUT_OPTIONS = (
-    Option("html", "write a page on which to see and hear each check", "FILE"),
-    Option("json", "write every result as JSON", "FILE"),
-    Option("markdown", "write a summary for a pull request or a CI step", "FILE"),
-    Option("keep_audio", "keep the audio of failed checks", "FOLDER"),
+    Option("html", "write a page on which to see and hear each check", "FILE", path),
+    Option("json", "write every result as JSON", "FILE", path),
+    Option("markdown", "write a summary for a pull request or a CI step", "FILE", path),
+    Option("keep_audio", "keep the audio of failed checks", "FOLDER", path),
 )
 SETTING_OPTIONS = (
     Option("protocol", "adaptive (default), or paper for the published protocol", "NAME"),
-    Option("model", "the CTC model: a folder, or owner/name@revision", "MODEL"),
+    Option("language", "what the audio is in, such as de (default en)", "CODE"),
+    Option("model", "the CTC model: a folder, or owner/name@revision", "MODEL", _folder_or_name),
     Option("device", "cpu (default), or a torch device such as cuda", "DEVICE"),
-    Option("threads", "threads for the CTC model (default: all cores)", "N"),
-    Option("vox_profile", "a folder with the Vox-Profile weights", "FOLDER"),
-    Option("cache_dir", "where models and measurements are kept", "FOLDER"),
+    Option("threads", "threads for the CTC model (default: all cores)", "N", whole_number),
+    Option("vox_profile", "a folder with the Vox-Profile weights", "FOLDER", path),
+    Option("cache_dir", "where models and measurements are kept", "FOLDER", path),
     Option("no_cache", "neither reuse nor keep measurements"),
 )
+
+
+def layered(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Each option from the first layer in which it is not None."""
+    return {
+        key: value for layer in layers[::-1] for key, value in layer.items() if value is not None
+    }
 
 
 def among(options: tuple[Option, ...], given: Mapping[str, Any]) -> dict[str, Any]:

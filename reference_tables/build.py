@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pandas as pd
 from scipy.integrate import cumulative_trapezoid
@@ -26,7 +27,7 @@ from pytest_prosody.reference.strata import (
     Variables,
     stratum_name,
 )
-from pytest_prosody.reference.table import Reference, parse_short_speech
+from pytest_prosody.reference.table import Reference, ShortSpeech
 from pytest_prosody.settings import DEFAULT_MODEL, PROTOCOL_VERSION, Instrument
 
 INPUTS = Path(__file__).parent / "inputs"
@@ -221,7 +222,7 @@ def build() -> Reference:
         variables=Variables(edges={state: edges(state).tolist() for state in STATES}),
         joint_tail=joint_tail(np.array(estimates["correlations"])),
         channel_seconds=dict.fromkeys(GROUPS, CHANNEL_SECONDS),
-        short_speech=parse_short_speech(estimates),
+        short_speech=msgspec.convert(estimates, ShortSpeech),
         entries=[each for metric in METRICS for each in entries(metric)],
     )
 

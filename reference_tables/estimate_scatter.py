@@ -12,8 +12,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pytest_prosody.extraction.measurement import Measurement, measure, summarise
-from pytest_prosody.extraction.pitch import pitch_metrics
+from pytest_prosody.extraction.measurement import Measurement, measure
+from pytest_prosody.extraction.measures.rhythm import bridged, stretches
+from pytest_prosody.extraction.pitch import pitch_metrics, pitch_track
 from pytest_prosody.extraction.rhythm import Stretch, rhythm_metrics
 from pytest_prosody.extraction.turn import FRAME_SECONDS
 from pytest_prosody.metrics import GROUPS, METRICS
@@ -31,17 +32,16 @@ Difference = tuple[dict[str, float], dict[str, float], float]
 """A window's metrics, the whole recording's, and 1/T - 1/(the whole's length)."""
 
 
-def rhythm_differences(stretches: Sequence[Stretch]) -> Iterator[Difference]:
-    whole, length = rhythm_metrics(stretches), sum(stretch.seconds for stretch in stretches)
+def rhythm_differences(spoken: Sequence[Stretch]) -> Iterator[Difference]:
+    whole, length = rhythm_metrics(spoken), sum(stretch.seconds for stretch in spoken)
     for seconds in (each for each in WINDOW_SECONDS if each < length / 2):
-        for window in (window for stretch in stretches for window in windows(stretch, seconds)):
+        for window in (window for stretch in spoken for window in windows(stretch, seconds)):
             yield rhythm_metrics([window]), whole, 1 / window.seconds - 1 / length
 
 
 def pitch_differences(measurement: Measurement, voiced_share: float) -> Iterator[Difference]:
     (turn,) = measurement.turns
-    assert turn.pitch is not None
-    voiced, length = turn.pitch.voiced, turn.pitch.voiced_seconds / voiced_share
+    voiced, length = pitch_track(turn).voiced, pitch_track(turn).voiced_seconds / voiced_share
     for seconds in (each for each in WINDOW_SECONDS if each < length / 2):
         size = round(seconds * voiced_share / FRAME_SECONDS)
         for start in range(0, len(voiced) - size + 1, size // 2):
@@ -65,10 +65,10 @@ def fit(metric: str, differences: Sequence[Difference]) -> Scatter:
 def estimate(data: Path) -> dict[str, object]:
     measured = [(measure(path), sex) for path, sex in recordings(data, held_out=False)]
     usable = [(m, sex) for m, sex in measured if not m.reasons and not m.caveats]
-    whole = [summarise(m.turns, list(METRICS), "bridged") for m, _ in usable]
-    share = round(float(np.median([m.voiced_seconds / m.speech_seconds for m in whole])), 2)
+    shares = [m.seconds("pitch") / bridged(m.turns[0])[0].seconds for m, _ in usable]
+    share = round(float(np.median(shares)), 2)
     pitch = [each for m, _ in usable for each in pitch_differences(m, share)]
-    rhythm = [each for m, _ in usable for each in rhythm_differences(m.turns[0].stretches)]
+    rhythm = [each for m, _ in usable for each in rhythm_differences(stretches(m.turns[0]))]
     meetings = [each for long in meeting_channels(data, False) for each in rhythm_differences(long)]
     # AMI's words touch, so only its speech rate compares with CTC times.
     sources = dict.fromkeys(GROUPS["pitch"], pitch) | dict.fromkeys(GROUPS["rhythm"], rhythm)

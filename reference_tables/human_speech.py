@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from pytest_prosody.audio.timings import Span, Word, read_timings
-from pytest_prosody.extraction.rhythm import Stretch, find_stretches
+from pytest_prosody.extraction.rhythm import Stretch, find_stretches, spans_of
 
 WINDOW_SECONDS = (3, 5, 10, 20)
 
@@ -34,7 +34,7 @@ def meeting_channels(data: Path, held_out: bool) -> Iterator[list[Stretch]]:
     for (_, speaker), rows in table.groupby(["channel", "speaker"]):
         if is_held_out(speaker) == held_out:
             words = read_timings(list(zip(rows.word, rows.start, rows.end, strict=True))).words
-            if long := [each for each in find_stretches(None, words) if each.is_long]:
+            if long := [each for each in find_stretches(spans_of(words), words) if each.is_long]:
                 yield long
 
 

@@ -45,7 +45,7 @@ def test_the_life_of_a_baseline(suite, monkeypatch):
     first = stored(suite)
     assert len({path.name.lower() for path in first}) == 5
     content = json.loads(first[voice_file(suite)])
-    assert (content["version"], content["takes"][0]["name"]) == (1, "reply.flac")
+    assert (content["version"], content["takes"][0]["name"]) == (2, "reply.flac")
     assert "wav2vec2" in content["instrument"]["word_timer"]
     suite.runpytest_subprocess("--rootdir=..").assert_outcomes(passed=5)
 
@@ -82,7 +82,7 @@ def test_unused_baselines_are_listed_and_never_deleted(suite):
     ("old", "new", "message", "update_mends"),
     [
         ("facebook/", "other/", "another instrument*--prosody-update", True),
-        ('"version": 1', '"version": 2', "version 2*Upgrade", False),
+        ('"version": 2', '"version": 3', "version 3*Upgrade", False),
         ('"takes"', '<<<<<<< HEAD\n"takes"', "not valid JSON*", False),
         ('"pauses": ', '"pauses": -', "is damaged*", False),
     ],
@@ -107,7 +107,7 @@ def test_a_repeated_name_is_an_error(project):
     """)
     result = project.runpytest_subprocess("--prosody-update")
     result.stdout.fnmatch_lines(["E*Give each its own name=*"])
-    assert len(stored(project)) == 1
+    assert not stored(project), "the test failed"
 
 
 def test_baselines_are_adopted_from_a_ci_run(suite, capsys):

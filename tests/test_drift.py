@@ -8,6 +8,7 @@ from pytest_prosody import Audio, ProsodyError, assert_no_drift, compare
 from pytest_prosody.checks.drift import statistics
 from pytest_prosody.checks.drift.pairing import pair
 from pytest_prosody.checks.drift.takes import Take
+from pytest_prosody.extraction.measures import MEASURES
 from speech import FLAT, MALE, RATE, REPLY, SHORT, altered, encoded, samples, silence, synthesised
 
 
@@ -145,7 +146,7 @@ def test_false_alarms_are_controlled_even_for_a_voice_noisier_than_the_default(
     count, paired, noisiness
 ):
     random = np.random.default_rng(0)
-    sd = noisiness * statistics.default_noise()["same_text"]["f0_mean"] / 2
+    sd = noisiness * MEASURES["f0_mean"].noise.same_text / 2
 
     def draw(levels):
         values = 200 * np.exp(levels + random.normal(0, sd, count))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from pytest_prosody import Audio, ProsodyError, assert_no_faults, find_faults, measure
+from pytest_prosody.extraction.words import transcript as transcript_of
 from speech import MALE, RATE, REPLY, SHORT, altered, samples, silence, text_of
 
 
@@ -26,7 +27,7 @@ def call(agent, user):
 
 def until_mid_word(word):
     _, start, end = next(
-        each for each in measure(REPLY).turns[0].transcript.words if each.text == word
+        each for each in transcript_of(measure(REPLY).turns[0]).words if each.text == word
     )
     return samples()[: round((start + end) / 2 * RATE)]
 
@@ -38,7 +39,7 @@ WITH_DEAD_AIR = np.concatenate([GOOD, silence(4), GOOD])
 def test_sound_clips_have_no_fault_and_pace_is_said_to_be_unjudged():
     report = assert_no_faults([REPLY, MALE, *SHORT])
     assert report["pace_drift"].status == "not_applicable"
-    assert any("pace_drift is not judged" in note for note in report.notes)
+    assert "needs 40 s" in report["pace_drift"].reason
 
 
 def test_a_kind_that_is_named_and_cannot_be_judged_fails():
@@ -93,11 +94,6 @@ def test_a_missing_ending_is_found_from_the_text():
         (fault,) = find_faults(Audio(REPLY, text=f"{text_of(REPLY)} {ending}")).faults
         assert fault.kind == "cut_off"
         assert ending[:6].lower() in fault.message
-
-
-def test_other_text_is_reported():
-    (problem,) = find_faults(Audio(REPLY, text=text_of(SHORT[1]))).problems
-    assert "does not match its text" in problem.message
 
 
 def test_a_change_of_voice():

@@ -12,11 +12,12 @@ from pytest_prosody.audio.timings import Span
 from pytest_prosody.extraction import pitch, speech
 from pytest_prosody.extraction.ctc import pieces
 from pytest_prosody.extraction.ctc.emissions import listen
+from pytest_prosody.extraction.words import transcript as transcript_of
 from speech import MALE, RATE, REPLY, SHORT, praat_metrics, python, samples, silence, text_of
 
 
 def words_of(measurement):
-    return measurement.turns[0].transcript.words
+    return transcript_of(measurement.turns[0]).words
 
 
 @pytest.mark.parametrize("path", [REPLY, MALE, *SHORT], ids=lambda path: path.stem)
@@ -95,8 +96,10 @@ def test_a_cut_in_unbroken_speech_splits_no_word(lead):
 def test_numbers_do_not_depend_on_threads_or_on_other_clips():
     alone = measure(REPLY, settings=Settings(cache=False, threads=1))
     among = measure([MALE, REPLY, *SHORT], settings=Settings(cache=False, threads=3))
-    assert among.turns[1].transcript == alone.turns[0].transcript
-    np.testing.assert_array_equal(among.turns[1].pitch.f0, alone.turns[0].pitch.f0)
+    assert transcript_of(among.turns[1]) == transcript_of(alone.turns[0])
+    np.testing.assert_array_equal(
+        pitch.pitch_track(among.turns[1]).f0, pitch.pitch_track(alone.turns[0]).f0
+    )
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def baselines(folder):
 def fields(content, path=""):
     """The path of every key, at any depth."""
     if isinstance(content, list):
-        return {field for item in content for field in fields(item, path)}
+        return {path} | {field for item in content for field in fields(item, path)}
     if isinstance(content, dict):
         return {path} | {each for key in content for each in fields(content[key], f"{path}/{key}")}
     return {path}

@@ -1,6 +1,7 @@
 import json
 import re
 import shutil
+from dataclasses import fields
 
 import numpy as np
 import pytest
@@ -9,9 +10,12 @@ from markdown_it import MarkdownIt
 from playwright.sync_api import sync_playwright
 
 from pytest_prosody import Settings, evaluate
+from pytest_prosody.checks.records import Record
+from pytest_prosody.checks.report import Findings
 from pytest_prosody.reporting.html import html
 from pytest_prosody.reporting.markdown import markdown
 from pytest_prosody.reporting.outputs import Outputs
+from pytest_prosody.reporting.run_results import RunResults
 from speech import FLAT, samples
 
 HOSTILE = "<img src=x onerror=document.title=1>``` | @all [a](b) &amp;"
@@ -103,8 +107,13 @@ def test_the_page_in_a_browser(browser, out):
 
 
 def test_a_thousand_checks_stay_small(tmp_path):
-    record = Outputs(html=tmp_path / "r.html").record(evaluate(FLAT), "test", "regime", Settings())
-    page, summary = html([record] * 1000), markdown([record] * 1000)
+    report = evaluate(FLAT)
+    found = {each.name: getattr(report, each.name) for each in fields(Findings)}
+    record = Outputs(html=tmp_path / "r.html").attach(
+        Record(**found, test="test", name="regime"), report, Settings()
+    )
+    results = RunResults([record] * 1000, {}, False, tmp_path)
+    page, summary = html(results), markdown(results)
     assert page.count("<details") == 1000
     assert len(page) < 15_000_000
     assert len(summary) < 65_536

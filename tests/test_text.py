@@ -12,6 +12,7 @@ from pytest_prosody.audio.spoken import readings
 from pytest_prosody.extraction.ctc.alignment import align
 from pytest_prosody.extraction.ctc.emissions import Emissions
 from pytest_prosody.extraction.ctc.store import Vocabulary
+from pytest_prosody.extraction.words import transcript as transcript_of
 from speech import MALE, RATE, REPLY, SHORT, samples, synthesised, text_of
 
 TOKENS = ("", "", *"abcdefghijklmnopqrstuvwxyz'")
@@ -99,7 +100,7 @@ def test_a_repeated_word_that_is_misheard_keeps_its_place():
 @pytest.mark.parametrize("path", [REPLY, MALE], ids=lambda path: path.stem)
 def test_text_gives_the_exact_word_count(path):
     measured = measure(Audio(path, text=text_of(REPLY)))
-    assert len(measured.turns[0].transcript.words) == 58
+    assert len(transcript_of(measured.turns[0]).words) == 58
     assert measured["pause_ratio"] == pytest.approx(measure(path)["pause_ratio"], abs=0.02)
 
 
@@ -108,7 +109,7 @@ def test_real_speech_of_digits_and_abbreviations():
     spoken = "Doctor Muller paid twenty five percent of one thousand two hundred on the third, at four thirty."
     ((take, rate),) = synthesised([spoken])
     audio = Audio(take, sample_rate=rate, text=text)
-    assert len(measure(audio, "rhythm").turns[0].transcript.words) == len(spoken.split())
+    assert len(transcript_of(measure(audio, "rhythm").turns[0]).words) == len(spoken.split())
 
 
 @pytest.mark.parametrize(
@@ -134,14 +135,14 @@ def test_text_that_does_not_match_is_never_a_rate(text):
 
 def test_a_long_text_is_aligned():
     audio = Audio(np.tile(samples(), 6), sample_rate=RATE, text=" ".join([text_of(REPLY)] * 6))
-    assert len(measure(audio, "rhythm").turns[0].transcript.words) == 6 * 58
+    assert len(transcript_of(measure(audio, "rhythm").turns[0]).words) == 6 * 58
 
 
 def test_machine_transcripts_of_conversation_match(data):
     for number in range(1, 6):
         path = data / f"audio/spontaneous/icc{number}.wav"
         text = json.loads(path.with_suffix(".json").read_bytes())["text"]
-        transcript = measure(Audio(path, text=text), "rhythm").turns[0].transcript
+        transcript = transcript_of(measure(Audio(path, text=text), "rhythm").turns[0])
         assert transcript.mismatch is None, path
         assert len(transcript.words) == pytest.approx(len(text.split()), rel=0.06)
 

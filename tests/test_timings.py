@@ -6,6 +6,7 @@ import pytest
 
 from pytest_prosody import Audio, ProsodyError, Settings, measure
 from pytest_prosody.audio.timings import read_timings
+from pytest_prosody.extraction.words import transcript as transcript_of
 from speech import RATE, REPLY, SHORT, silence, text_of
 
 ROWS = [("Héllo", 0.5, 0.75), ("there", 1.0, 1.5)]
@@ -86,7 +87,7 @@ def test_a_bad_file_names_the_cause(tmp_path, name, content, message):
 
 @pytest.fixture
 def ctc_words():
-    return measure(REPLY).turns[0].transcript.words
+    return transcript_of(measure(REPLY).turns[0]).words
 
 
 def test_ctc_times_are_used_as_they_are_with_no_model(ctc_words):
@@ -114,7 +115,7 @@ def test_a_real_forced_alignment_does_not_hide_pauses(data):
 
 def test_given_times_do_not_vouch_for_silence_or_for_other_text(ctc_words):
     seamless = {"metadata:vad": [{"start": 0, "end": 17.4}], "metadata:transcript": ctc_words}
-    assert measure(Audio(REPLY, words=seamless)).speech_seconds == 17.4
+    assert measure(Audio(REPLY, words=seamless)).seconds("rhythm") == 17.4
     assert measure(Audio(silence(18), sample_rate=RATE, words=seamless))["speech_rate"] is None
     assert measure(Audio(REPLY, words=ctc_words, text=text_of(SHORT[0])))["speech_rate"] is None
 

@@ -8,6 +8,7 @@ from safetensors.torch import load_file
 
 from pytest_prosody import Audio, ProsodyError, Settings, evaluate
 from pytest_prosody.extraction import traits, vox_profile
+from pytest_prosody.extraction.analysis import analyse
 from speech import MALE, RATE, REPLY, SHORT, junit_properties, samples
 
 
@@ -62,7 +63,9 @@ def test_only_full_windows_are_used_unless_there_is_none():
     def seconds(*sources):
         return [
             len(each) / RATE
-            for each in traits.windows([Audio(s, sample_rate=RATE) for s in sources])
+            for each in traits.windows(
+                analyse([Audio(s, sample_rate=RATE) for s in sources], [], Settings())
+            )
         ]
 
     assert seconds(REPLY, MALE, SHORT[1]) == [15, 15]

@@ -1,11 +1,11 @@
 """One decoded turn: the form in which extraction sees all audio."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from tempfile import SpooledTemporaryFile
+from threading import Lock
 from typing import IO
 
 import numpy as np
@@ -21,6 +21,8 @@ MAX_HOURS = 4
 BLOCK_FRAMES = 2**18
 _IN_MEMORY_BYTES = 2**26
 _SAME_SIGNAL_CORRELATION = 0.98
+# 60 dB under the loudest channel there is only dither, or a codec's leak.
+_SILENT_SHARE = 1e-6
 
 Samples = NDArray[np.float32]
 Block = tuple[NDArray[np.generic], int]
@@ -37,30 +39,22 @@ class Clip:
     _channels: int
     _mixed: tuple[int, ...]
     _others: tuple[int, ...]
-    _file_digest: str
+    _reading: Lock
 
     @property
     def duration(self) -> float:
         return self.frames / self.rate
 
     @property
-    def digest(self) -> str:
-        """Equal for equal samples, whatever held them."""
-        return f"{self._file_digest} {self.rate} {self._channels} {self._mixed}"
-
-    @property
     def other_party(self) -> "Clip | None":
         """The rest of a call's channels, mixed."""
-        if not self._others:
-            return None
-        return Clip(
-            self._file, self.rate, self.frames, self._channels, self._others, (), self._file_digest
-        )
+        return replace(self, _mixed=self._others, _others=()) if self._others else None
 
     def read(self, start: int, stop: int) -> Samples:
         frame_bytes = 4 * self._channels
-        self._file.seek(start * frame_bytes)
-        block = np.frombuffer(self._file.read((stop - start) * frame_bytes), np.float32)
+        with self._reading:
+            self._file.seek(start * frame_bytes)
+            block = np.frombuffer(self._file.read((stop - start) * frame_bytes), np.float32)
         first, *rest = (block[channel :: self._channels] for channel in self._mixed)
         return np.ascontiguousarray(sum(rest, start=first))
 
@@ -100,7 +94,6 @@ def refuse_if_too_long(seconds: float) -> None:
 def collect(blocks: Iterable[Block], channel: int | None) -> Iterator[Clip]:
     """Gather decoded blocks and choose the channel to measure."""
     with SpooledTemporaryFile(_IN_MEMORY_BYTES) as file:
-        digest = hashlib.sha256()
         frames = rate = channels = 0
         products: NDArray[np.float64] = np.zeros((1, 1))
         for block, block_rate in blocks:
@@ -116,12 +109,11 @@ def collect(blocks: Iterable[Block], channel: int | None) -> Iterator[Clip]:
             refuse_if_too_long(frames / rate)
             if channels > 1:
                 products = products + np.einsum("ti,tj->ij", samples, samples, dtype=np.float64)
-            digest.update(samples.data)
             file.write(samples.data)
         if not frames:
             raise AudioError("it holds no samples. Check that the system wrote its audio.")
         chosen, others = _choose_channel(products, channel)
-        yield Clip(file, rate, frames, channels, (chosen,), others, digest.hexdigest())
+        yield Clip(file, rate, frames, channels, (chosen,), others, Lock())
 
 
 def _as_float(block: NDArray[np.generic]) -> Samples:
@@ -156,8 +148,8 @@ def _choose_channel(
     energy = products.diagonal()
     chosen = int(energy.argmax()) if channel is None else channel
     same = abs(products[chosen]) > _SAME_SIGNAL_CORRELATION * np.sqrt(energy[chosen] * energy)
-    others = tuple(index for index in range(count) if index != chosen and not same[index])
-    if others and channel is None and energy.any():
+    others = tuple(np.flatnonzero(~same & (energy > _SILENT_SHARE * energy.max())).tolist())
+    if others and channel is None:
         raise AudioError(
             f"its {count} channels carry different signals. Choose one with channel=, counted "
             "from 0. Call recordings often have the user on 0 (left) and the agent on 1 (right)."

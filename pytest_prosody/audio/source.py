@@ -1,5 +1,6 @@
 """`Audio`: one turn, however the user holds it."""
 
+import hashlib
 import inspect
 import io
 import os
@@ -17,6 +18,7 @@ from pytest_prosody.audio import decoding
 from pytest_prosody.audio.clip import MAX_CHANNELS, RATES, Block, Clip, collect, refuse_if_too_long
 from pytest_prosody.audio.timings import read_timings
 from pytest_prosody.errors import AudioError, unknown_name
+from pytest_prosody.settings import language_code
 
 MAX_TEXT_CHARACTERS = 1_000_000
 _BYTES = (bytes, bytearray, memoryview)
@@ -30,8 +32,12 @@ class Audio:
     `source` is a path, bytes, a file object, an array or a tensor. `encoding` (`pcm16`,
     `float32`, `mulaw` or `alaw`) marks headerless bytes, interleaved if `num_channels` > 1.
     `channel` picks one party of a call. `text` is what the audio says, or a `Path` to that.
-    `words` are word times: rows, or a JSON, TextGrid or CTM file. `name` is shown in reports.
+    `words` are word times: rows, or a JSON, TextGrid or CTM file. `language` is a code such as
+    `de`. `name` is shown in reports.
     """
+
+    offset = 0.0
+    """When the turn starts, in the recording that it was cut from."""
 
     def __init__(
         self,
@@ -43,6 +49,7 @@ class Audio:
         channel: int | str | None = None,
         text: str | os.PathLike[str] | None = None,
         words: Any = None,
+        language: str | None = None,
         name: str | None = None,
     ) -> None:
         self.sample_rate = _whole_number("sample_rate", sample_rate, RATES)
@@ -53,6 +60,9 @@ class Audio:
             raise AudioError(unknown_name("encoding", encoding, decoding.ENCODINGS))
         self.text = _read_text(text)
         self.timings = None if words is None else read_timings(words)
+        self.language = None if language is None else language_code(language)
+        self.memory: dict[str, Any] = {}
+        """What has been measured of it, by cache key."""
         self._source = self._hold(source)
         if self.sample_rate is None and (encoding or isinstance(self._source, np.ndarray)):
             raise AudioError(
@@ -87,19 +97,43 @@ class Audio:
     def __repr__(self) -> str:
         return f"<Audio {self.name or type(self._source).__name__}>"
 
+    def fingerprint(self) -> str:
+        """A digest of the bytes and of how they are read, which costs far less than decoding."""
+        source, layout = self._source, None
+        if isinstance(source, np.ndarray):
+            digest, layout = hashlib.sha256(source.data), (source.dtype.str, source.shape)
+        else:
+            with self._named_in_errors(None), self._file(source) as file:
+                digest = hashlib.file_digest(file, "sha256")
+        reading = self.sample_rate, self.encoding, self.num_channels, self.channel, layout
+        return f"{digest.hexdigest()} {reading}"
+
     @contextmanager
     def open(self, name: str | None = None) -> Iterator[Clip]:
         """Decode the audio. `name` stands for it in errors."""
+        with self._named_in_errors(name), collect(self._blocks(), self.channel) as clip:
+            if self.sample_rate not in (None, clip.rate):
+                raise AudioError(
+                    f"its header says {clip.rate} Hz, and sample_rate says {self.sample_rate}. "
+                    "Leave out `sample_rate`, or mend the header."
+                )
+            yield clip
+
+    @contextmanager
+    def _named_in_errors(self, name: str | None) -> Iterator[None]:
         try:
-            with collect(self._blocks(), self.channel) as clip:
-                if self.sample_rate not in (None, clip.rate):
-                    raise AudioError(
-                        f"its header says {clip.rate} Hz, and sample_rate says "
-                        f"{self.sample_rate}. Leave out `sample_rate`, or mend the header."
-                    )
-                yield clip
+            yield
         except AudioError as error:
             raise AudioError(f"{self.path or name or self.name or 'audio'}: {error}") from None
+
+    @staticmethod
+    @contextmanager
+    def _file(source: Path | bytes) -> Iterator[io.BufferedReader | io.BytesIO]:
+        try:
+            with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
+                yield file
+        except OSError as error:
+            raise AudioError(f"it cannot be read ({error.strerror}). Check the path.") from None
 
     def _hold(self, source: Any) -> Path | bytes | NDArray[np.generic]:
         """Files and arrays are copied now, as the caller may close or reuse them."""
@@ -130,15 +164,12 @@ class Audio:
         if isinstance(source, np.ndarray):
             yield from decoding.array_blocks(source, rate)
             return
-        try:
-            with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
-                if self.encoding is None:
-                    yield from decoding.file_blocks(file)
-                else:
-                    channels = self.num_channels or 1
-                    yield from decoding.headerless_blocks(file, self.encoding, rate, channels)
-        except OSError as error:
-            raise AudioError(f"it cannot be read ({error.strerror}). Check the path.") from None
+        with self._file(source) as file:
+            if self.encoding is None:
+                yield from decoding.file_blocks(file)
+            else:
+                channels = self.num_channels or 1
+                yield from decoding.headerless_blocks(file, self.encoding, rate, channels)
 
 
 def as_turns(audio: Any) -> list[Audio]:

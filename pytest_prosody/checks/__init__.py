@@ -1,1 +1,1 @@
-"""Regime, drift and fault checks, each of which gives a Report."""
+"""The checks, each of which describes itself and gives a Report, and the runner of them."""

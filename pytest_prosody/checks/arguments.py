@@ -2,25 +2,15 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
+from pytest_prosody.checks.report import Limits
 from pytest_prosody.errors import SettingsError, unknown_name
-from pytest_prosody.metrics import metric_named
+from pytest_prosody.extraction.measures import measure_named
+from pytest_prosody.extraction.measures.measure import Tolerance
 
-Limits = tuple[float | None, float | None]
 DEFAULT_BAND = (5.0, 95.0)
-FAULT_KINDS = ("no_speech", "dead_air", "cut_off", "pitch_step", "pace_drift")
-
-
-@dataclass(frozen=True)
-class Tolerance:
-    amount: float
-    relative: bool
-
-    def at(self, golden: float) -> float:
-        return self.amount * golden if self.relative else self.amount
 
 
 def _is_number(value: object) -> bool:
@@ -61,7 +51,7 @@ def parse_bounds(bounds: object) -> dict[str, Limits]:
                 f"The bounds of {name} are {given!r}. Give (low, high), with None for an open end."
             )
         low, high = (float(end) if end is not None and math.isfinite(end) else None for end in ends)
-        parsed[metric_named(name).name] = low, high
+        parsed[measure_named(name).name] = low, high
     return parsed
 
 
@@ -80,28 +70,28 @@ def parse_tolerances(tolerance: object) -> dict[str, Tolerance]:
                 "such as '10%'."
             )
         relative = written.endswith("%")
-        parsed[metric_named(name).name] = Tolerance(amount / 100 if relative else amount, relative)
+        parsed[measure_named(name).name] = Tolerance(amount / 100 if relative else amount, relative)
     return parsed
 
 
-def parse_kinds(kinds: str | Collection[str] | None) -> tuple[str, ...]:
-    if kinds is None:
-        return FAULT_KINDS
+def select_kinds(kinds: str | Collection[str], known: Collection[str]) -> tuple[str, ...]:
     names = kinds.replace(",", " ").split() if isinstance(kinds, str) else _pair(kinds)
     if not names:
         raise SettingsError("`kinds` is empty. Name a kind of fault, or leave it out for all.")
     for name in names:
-        if name not in FAULT_KINDS:
-            raise SettingsError(unknown_name("kind of fault", name, FAULT_KINDS))
+        if str(name) not in known:
+            raise SettingsError(unknown_name("kind of fault", name, known))
     return tuple(dict.fromkeys(names))
 
 
-def parse_limits(limits: object) -> dict[str, float]:
+def limits_by_name(
+    limits: object, known: Collection[str], negative: Collection[str] = ()
+) -> dict[str, float]:
     parsed = {}
     for name, limit in _mapping("limits", limits, "{'dead_air': 2.0}").items():
-        (kind,) = parse_kinds([name])
-        if not (_is_number(limit) and math.isfinite(limit) and (limit < 0) == (kind == "cut_off")):
-            expected = "dB below 0, such as -20" if kind == "cut_off" else "a number, 0 or more"
-            raise SettingsError(f"The limit of {kind} is {limit!r}. Give {expected}.")
-        parsed[kind] = float(limit)
+        select_kinds([name], known)
+        if not (_is_number(limit) and math.isfinite(limit) and (limit < 0) == (name in negative)):
+            expected = "dB below 0, such as -20" if name in negative else "a number, 0 or more"
+            raise SettingsError(f"The limit of {name} is {limit!r}. Give {expected}.")
+        parsed[name] = float(limit)
     return parsed

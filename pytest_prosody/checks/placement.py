@@ -4,15 +4,53 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from pytest_prosody.checks.report import NO_VALUE, Details, Limits, Result
+from pytest_prosody.extraction.measures import MEASURES
 from pytest_prosody.extraction.traits import SHORTEST_SECONDS, as_stratum_values, predict_traits
 from pytest_prosody.extraction.turn import Turn
+from pytest_prosody.extraction.words import instrument_of
 from pytest_prosody.metrics import METRICS
-from pytest_prosody.reference.distribution import Distribution
+from pytest_prosody.reference.distribution import Distribution, normal_scores
 from pytest_prosody.reference.strata import StratumSpec, predicted_variables
-from pytest_prosody.reference.table import GIVEN_CTC_TIMES, Reference
+from pytest_prosody.reference.table import Reference
 from pytest_prosody.settings import Instrument, Settings
 
 _DRAWN_PERCENTILES = (0.5, 2, 5, 10, 20, 35, 50, 65, 80, 90, 95, 98, 99.5)
+_DRAWN_SCORES = normal_scores(_DRAWN_PERCENTILES)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlacedResult(Result):
+    """A value that may be placed in a human distribution."""
+
+    percentile: float | None = None
+    stratum: str | None = None
+    provenance: dict[str, Any] | None = None
+    """How the distribution is known: `method`, `source` and `channels`."""
+    quantiles: tuple[tuple[float, float], ...] = ()
+    """A few (percentile, value) pairs of that distribution, enough to draw it."""
+    band: Limits | None = None
+    """The values that count as `ok`, in the metric's unit. None is an open end."""
+
+    def properties(self) -> dict[str, str | float | None]:
+        own = {"percentile": self.percentile, "stratum": self.stratum}
+        return {**super().properties(), **own, "provenance": (self.provenance or {}).get("method")}
+
+    def band_text(self, name: str) -> str:
+        low, high = (
+            end if end is None else MEASURES[name].number(end) for end in self.band or (None, None)
+        )
+        if low and high:
+            return f"{low} - {high}"
+        return f"{low} or more" if low else f"up to {high}" if high else NO_VALUE
+
+
+def value_text(name: str, value: float | None) -> str:
+    return NO_VALUE if value is None else MEASURES[name].format(value)
+
+
+def percentile_text(percentile: float | None) -> str:
+    return NO_VALUE if percentile is None else f"{percentile:.1f}"
 
 
 @dataclass(frozen=True)
@@ -30,6 +68,8 @@ class Humans:
     def obstacle(self, metric: str) -> str | None:
         """Why `metric` cannot be placed in this table."""
         table = self.reference
+        if metric not in METRICS:
+            return f"There is no human band for {metric}. Give it `bounds`, or check it for drift."
         if self.predicted is None:
             return (
                 f"'auto' needs {SHORTEST_SECONDS} s of speech to choose a stratum. "
@@ -37,12 +77,11 @@ class Humans:
             )
         if metric not in table.metrics:
             return f"The reference {table.name!r} has no {metric}. Leave it out of `metrics`."
-        same_timer = table.instrument.word_timer in (self.instrument.word_timer, GIVEN_CTC_TIMES)
         if table.instrument.protocol != self.instrument.protocol:
             return (
                 f"The reference was made by {table.instrument}. Build it again with this release."
             )
-        if METRICS[metric].counts_pauses and not same_timer:
+        if MEASURES[metric].counts_pauses and not table.instrument.compares_with(self.instrument):
             return (
                 f"The reference's pauses are from {table.instrument.word_timer}, and these are "
                 f"from {self.instrument.word_timer}, so they do not compare. Check only pitch and "
@@ -52,21 +91,20 @@ class Humans:
 
     def distribution(self, metric: str, seconds: float | None = None) -> Distribution:
         """`seconds` are voiced seconds for pitch, and seconds of speech for rhythm."""
-        if seconds and METRICS[metric].group == "pitch":
+        if seconds and METRICS[metric] == "pitch":
             seconds /= self.reference.short_speech.voiced_share
         length = seconds if seconds and self.matches_length else None
         return self.reference.lookup(metric, self.stratum, length)
 
-    def details(self) -> dict[str, Any]:
-        predicted = {"model_predicted": self.predicted} if self.predicted else {}
-        return {"reference": self.reference.name, **predicted}
+    @property
+    def details(self) -> Details:
+        return Details(reference=self.reference.name, model_predicted=self.predicted or None)
 
 
 def match_humans(
     reference: Reference,
     stratum: StratumSpec,
     turns: Sequence[Turn],
-    instrument: Instrument,
     settings: Settings,
 ) -> Humans:
     variables = reference.variables
@@ -75,7 +113,7 @@ def match_humans(
     notes = []
     predicted: dict[str, float] | None = {}
     if wanted:
-        predicted = predict_traits([turn.audio for turn in turns if turn.audio], wanted, settings)
+        predicted = predict_traits(turns, wanted, settings)
         given = {name: value for name, value in given.items() if name not in wanted}
     if predicted:
         given |= as_stratum_values(predicted)
@@ -87,7 +125,7 @@ def match_humans(
         for name, value in given.items()
         if name not in resolved
     ]
-    matches_length = settings.protocol != "paper"
+    instrument, matches_length = instrument_of(turns), settings.protocol != "paper"
     return Humans(reference, resolved, instrument, matches_length, tuple(notes), predicted)
 
 
@@ -99,10 +137,9 @@ def _describe(variable: str, value: object, score: float) -> str:
 
 def described(distribution: Distribution) -> dict[str, Any]:
     """The fields of a PlacedResult that say what a value was compared with."""
+    drawn = distribution.values_at_scores(_DRAWN_SCORES)
     return {
         "stratum": distribution.stratum,
         "provenance": asdict(distribution.provenance),
-        "quantiles": tuple(
-            (each, round(distribution.value_at(each), 4)) for each in _DRAWN_PERCENTILES
-        ),
+        "quantiles": tuple(zip(_DRAWN_PERCENTILES, drawn.round(4).tolist(), strict=True)),
     }

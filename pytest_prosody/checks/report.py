@@ -1,25 +1,26 @@
-"""What every check returns, and the plain record that every report format renders."""
+"""What a check says of itself, and what it returns."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, Self, TypeVar
 
+from pytest_prosody.audio.timings import Span
+from pytest_prosody.checks.drift.takes import Take
 from pytest_prosody.errors import unknown_name
-
-if TYPE_CHECKING:
-    from pytest_prosody.extraction.turn import Turn
-    from pytest_prosody.settings import Instrument
+from pytest_prosody.extraction.turn import Turn
+from pytest_prosody.settings import Instrument
 
 Status = Literal["ok", "low", "high", "unmeasured", "not_applicable"]
-Kind = Literal["regime", "drift", "faults"]
-Record = dict[str, Any]
+Limits = tuple[float | None, float | None]
+Options = Mapping[str, Any]
+NO_VALUE = "-"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """The verdict on one metric, or on one kind of fault."""
+    """The verdict on one measure or one kind of fault. Each check's subclass has its wording."""
 
     status: Status
     fails: bool
@@ -28,48 +29,31 @@ class Result:
     reason: str | None = None
     """Why it is unmeasured or not applicable, and the way out."""
 
+    @classmethod
+    def unjudged(cls, reason: str | None, fails: bool, **known: Any) -> Self:
+        status: Status = "unmeasured" if fails else "not_applicable"
+        return cls(status=status, fails=fails, reason=reason, **known)
 
-@dataclass(frozen=True, kw_only=True)
-class PlacedResult(Result):
-    """A value that is placed in a human distribution."""
+    @classmethod
+    def header(cls, results: Sequence[Self]) -> list[str]:
+        raise NotImplementedError
 
-    percentile: float | None = None
-    stratum: str | None = None
-    provenance: dict[str, Any] | None = None
-    """How the distribution is known: `method`, `source` and `channels`."""
-    quantiles: tuple[tuple[float, float], ...] = ()
-    """A few (percentile, value) pairs of that distribution, enough to draw it."""
-    band: tuple[float | None, float | None] | None = None
-    """The values that count as `ok`, in the metric's unit. None is an open end."""
+    def row(self, name: str) -> list[str]:
+        raise NotImplementedError
 
+    def brief(self, name: str) -> str | None:
+        """For the headline of a failure. None where the problems say it."""
+        return None
 
-@dataclass(frozen=True, kw_only=True)
-class RegimeResult(PlacedResult):
-    deviation: float | None = None
-    """percentile - 50."""
-    band_percentiles: tuple[float, float] | None = None
-    """None where `bounds` replaced the band."""
-    matched_seconds: float | None = None
-    """The length that the band was widened for, if it was."""
-    unadjusted_percentile: float | None = None
+    def properties(self) -> dict[str, str | float | None]:
+        """For the JUnit XML."""
+        return {"value": self.value, "status": self.status}
 
-
-@dataclass(frozen=True, kw_only=True)
-class DriftResult(PlacedResult):
-    golden: float | None = None
-    golden_percentile: float | None = None
-    change: float | None = None
-    """value - golden, in the metric's unit, as are `interval` and `tolerance`."""
-    interval: tuple[float, float] | None = None
-    tolerance: float | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class FaultResult(Result):
-    """`value` is the worst that was seen of this kind."""
-
-    limit: float | None = None
-    unit: str = ""
+    @property
+    def status_text(self) -> str:
+        """Capitals for what fails the check."""
+        status = self.status.replace("_", " ")
+        return status.upper() if self.fails else status
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,31 +67,83 @@ class Problem:
 
 @dataclass(frozen=True, kw_only=True)
 class Fault(Problem):
+    """A problem with a kind and a time."""
+
     kind: str
     start: float
     end: float
+    value: float | None = None
+    limit: float | None = None
+    expected: str | None = None
+    heard: str | None = None
+    count: int = 1
+    """How often it recurs between `start` and `end`, every `period` seconds if regularly."""
+    period: float | None = None
+    cause: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Details:
+    reference: str | None = None
+    model_predicted: dict[str, float] | None = None
+    joint_tail: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TurnFigures:
+    """One turn's own numbers, beside those of the golden takes of the same line."""
+
+    turn: str
+    values: dict[str, float | None]
+    golden: dict[str, float | None] = field(default_factory=dict)
+    moved: tuple[str, ...] = ()
+    """The measures in which this turn differs by enough to matter."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """A reply, an interruption or a backchannel in a call."""
+
+    kind: str
+    time: float
+    seconds: float | None
+    call: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conversation:
+    """When each party of a call speaks."""
+
+    call: str
+    duration: float
+    user: tuple[Span, ...]
+    agent: tuple[Span, ...]
 
 
 ResultT = TypeVar("ResultT", bound=Result, covariant=True)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Report(Generic[ResultT]):
-    kind: Kind
+class Findings(Generic[ResultT]):
+    """What a check found, which a Report and a Record share."""
+
+    kind: str
     subject: str
     """What was checked: a turn's name, or "a set of 12 turns"."""
     instrument: Instrument
-    results: Mapping[str, ResultT]
+    results: dict[str, ResultT]
     problems: tuple[Problem, ...] = ()
+    """The worst first."""
     notes: tuple[str, ...] = ()
     """Whole sentences that a reader needs in order to trust the verdict."""
     cause: str | None = None
     """The likely cause of a failure, where the pattern is clear."""
-    details: Record = field(default_factory=dict, repr=False)
-    """Plain data particular to the kind of check."""
-    turns: tuple[Turn, ...] = field(default=(), repr=False, compare=False)
-    golden_turns: Mapping[str, Turn] = field(default_factory=dict, repr=False, compare=False)
-    """By a turn's name, a golden turn that it was compared with."""
+    details: Details = field(default=Details(), repr=False)
+    by_turn: tuple[TurnFigures, ...] = field(default=(), repr=False)
+    """The worst first."""
+    events: tuple[Event, ...] = field(default=(), repr=False)
+    conversations: tuple[Conversation, ...] = field(default=(), repr=False)
+    takes: tuple[Take, ...] = field(default=(), repr=False)
 
     @property
     def passed(self) -> bool:
@@ -116,6 +152,13 @@ class Report(Generic[ResultT]):
     @property
     def faults(self) -> list[Fault]:
         return [problem for problem in self.problems if isinstance(problem, Fault)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report(Findings[ResultT]):
+    turns: tuple[Turn, ...] = field(default=(), repr=False, compare=False)
+    golden_turns: Mapping[str, Turn] = field(default_factory=dict, repr=False, compare=False)
+    """By a turn's name, a golden turn of the same line."""
 
     def __bool__(self) -> bool:
         # Without this, `assert evaluate(...)` could never fail.
@@ -129,25 +172,29 @@ class Report(Generic[ResultT]):
     def __iter__(self) -> Iterator[str]:
         return iter(self.results)
 
-    def record(self) -> Record:
-        """The report as JSON types only, which is all that may cross into pytest's reports."""
-        record: Record = plain(
-            {
-                "kind": self.kind,
-                "subject": self.subject,
-                "passed": self.passed,
-                "instrument": asdict(self.instrument),
-                "results": {name: asdict(result) for name, result in self.results.items()},
-                "problems": [asdict(problem) for problem in self.problems],
-                "notes": self.notes,
-                "cause": self.cause,
-                "details": self.details,
-            }
-        )
-        return record
+
+@dataclass(frozen=True, kw_only=True)
+class Check(Generic[ResultT]):
+    name: str
+    options: tuple[str, ...]
+    """The keywords of `run` that a call, a marker, a suite or a command line may set."""
+    run: Callable[..., Report[ResultT]]
+    result: type[ResultT]
+    passed: str
+    failed: str
+    """Each reads on from the subject, as in "has drifted"."""
+    asked_by: Callable[[Options], Options | None]
+    """From the keys of a suite's case: None if it does not ask for this check, else overrides."""
+    asked_with: str
+    """Those keys, for a message."""
+
+    @property
+    def takes_golden(self) -> bool:
+        """Such a check, given no golden audio, uses the test's baseline."""
+        return "golden" in self.options
 
 
-def status_in(value: float, band: tuple[float | None, float | None]) -> Status:
+def status_in(value: float, band: Limits) -> Status:
     low, high = band
     if low is not None and value < low:
         return "low"
@@ -156,16 +203,3 @@ def status_in(value: float, band: tuple[float | None, float | None]) -> Status:
 
 def subject_of(turns: Sequence[Turn]) -> str:
     return turns[0].name if len(turns) == 1 else f"a set of {len(turns)} turns"
-
-
-def plain(value: Any) -> Any:
-    """`value` in JSON types."""
-    if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    if isinstance(value, str):
-        # A file name can hold bytes that are not text.
-        return value.encode(errors="backslashreplace").decode()
-    # One NumPy scalar in a report kills an xdist run, which then exits 0.
-    return value.item() if hasattr(value, "item") else value

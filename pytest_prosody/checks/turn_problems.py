@@ -4,15 +4,17 @@ from collections.abc import Iterator, Sequence
 from statistics import median_high
 from typing import NamedTuple
 
-from pytest_prosody.checks.arguments import Limits
-from pytest_prosody.checks.report import Problem
+from pytest_prosody.checks.report import Limits, Problem
 from pytest_prosody.extraction.pitch import (
     MIN_VOICED_RATIO,
     pitch_metrics,
+    pitch_track,
     semitones,
     unreliability,
 )
+from pytest_prosody.extraction.speech import seconds_in, segments
 from pytest_prosody.extraction.turn import Turn
+from pytest_prosody.extraction.words import transcript
 
 VOICED_SECONDS_TO_TELL_A_VOICE = 2.0
 _LEAST_VOICED_SECONDS = 1.0
@@ -23,24 +25,25 @@ _SEMITONES_FROM_THE_REST = 6.0
 
 
 def speechless_turns(turns: Sequence[Turn]) -> list[Problem]:
-    return [
-        Problem(turn=turn.name, message=why) for turn in turns if (why := _why_speechless(turn))
-    ]
+    return [Problem(turn=turn.name, message=why) for turn in turns if (why := why_speechless(turn))]
 
 
-def _why_speechless(turn: Turn) -> str | None:
-    voiced = turn.pitch.voiced_seconds if turn.pitch else 0.0
-    # Pitch alone runs no VAD. Noise gives a few voiced frames, and a word in long silence more.
-    unvoiced = voiced < min(0.2, MIN_VOICED_RATIO * turn.duration)
-    if unvoiced if turn.segments is None else not turn.segments:
+def why_speechless(turn: Turn) -> str | None:
+    """By what has been measured of the turn. Pitch alone runs no VAD."""
+    pitch = pitch_track(turn) if turn.knows(pitch_track) else None
+    voiced = pitch.voiced_seconds if pitch else 0.0
+    # Noise gives a few voiced frames, and a word in long silence more.
+    unvoiced = pitch and voiced < min(0.2, MIN_VOICED_RATIO * turn.duration)
+    seconds = seconds_in(segments(turn)) if turn.knows(segments) or not pitch else None
+    if unvoiced if seconds is None else not seconds:
         return "has no speech"
-    seconds = turn.segment_seconds
-    if seconds >= _SURELY_WORDS_SECONDS and turn.pitch and unvoiced:
-        return "has no voiced speech"
-    if seconds >= _SURELY_WORDS_SECONDS and turn.transcript and not turn.transcript.words:
-        return "has no words"
-    if turn.pitch and voiced >= _LEAST_VOICED_SECONDS:
-        metrics = pitch_metrics(turn.pitch.voiced)
+    if seconds and seconds >= _SURELY_WORDS_SECONDS:
+        if unvoiced:
+            return "has no voiced speech"
+        if turn.knows(transcript) and not (transcript(turn).words or transcript(turn).unfollowed):
+            return "has no words"
+    if pitch and voiced >= _LEAST_VOICED_SECONDS:
+        metrics = pitch_metrics(pitch.voiced)
         if metrics["f0_range"] < _STEADIER_THAN_A_VOICE * metrics["f0_mean"]:
             return f"is a steady tone at {metrics['f0_mean']:.0f} Hz"
     return None
@@ -50,7 +53,7 @@ def unreliable_pitch_notes(turns: Sequence[Turn]) -> list[str]:
     return [
         f"{turn.name}: {caveat}"
         for turn in turns
-        if turn.pitch and (caveat := unreliability(turn.pitch.voiced))
+        if turn.knows(pitch_track) and (caveat := unreliability(pitch_track(turn).voiced))
     ]
 
 
@@ -82,10 +85,12 @@ def wrong_voices(turns: Sequence[Turn], band: Limits) -> list[Problem]:
 
 def _voices(turns: Sequence[Turn]) -> Iterator[_Voice]:
     for turn in turns:
-        if turn.pitch and (seconds := turn.pitch.voiced_seconds) >= _LEAST_VOICED_SECONDS:
+        if (seconds := pitch_track(turn).voiced_seconds) >= _LEAST_VOICED_SECONDS:
             # A short exclamation can honestly be far from the speaker's usual pitch.
             shortness = max(0.0, VOICED_SECONDS_TO_TELL_A_VOICE - seconds)
-            yield _Voice(turn.name, pitch_metrics(turn.pitch.voiced)["f0_mean"], 3 * shortness)
+            yield _Voice(
+                turn.name, pitch_metrics(pitch_track(turn).voiced)["f0_mean"], 3 * shortness
+            )
 
 
 def _problem(voice: _Voice, where: str) -> Problem:

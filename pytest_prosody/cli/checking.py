@@ -1,22 +1,26 @@
 """`pytest-prosody check` and `pytest-prosody compare`."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pytest_prosody.audio.paths import require_every_output
 from pytest_prosody.audio.source import Audio
-from pytest_prosody.checks.dispatch import layered, run_check
-from pytest_prosody.checks.drift.baseline_files import BaselineFile
-from pytest_prosody.checks.drift.baselines import Baseline
-from pytest_prosody.checks.report import Record
+from pytest_prosody.checks.drift.check import DRIFT
+from pytest_prosody.checks.drift.storing import Policy
+from pytest_prosody.checks.faults.check import FAULTS
+from pytest_prosody.checks.keeping import finish
+from pytest_prosody.checks.records import AnyRecord, Outcome
+from pytest_prosody.checks.regime.check import REGIME
+from pytest_prosody.checks.runner import Planned, Runner
 from pytest_prosody.cli.console import Given, audio_files, progress, subjects, warn
 from pytest_prosody.cli.main import ERROR, FAILED, PASSED
 from pytest_prosody.errors import AudioError, ModelError, ProsodyError, SettingsError
 from pytest_prosody.options import OUTPUT_OPTIONS, among
 from pytest_prosody.reporting.outputs import Outputs
-from pytest_prosody.reporting.text import printable, report_text
+from pytest_prosody.reporting.run_results import RunResults
+from pytest_prosody.reporting.text import printable, report_text, stored_lines
 from pytest_prosody.reporting.wording import headline, tally
 from pytest_prosody.settings import Settings
 
@@ -25,8 +29,8 @@ _FOR_FILES = {"faults", "pool", "text", "channel", "encoding", "sample_rate", "n
 
 class _Test(NamedTuple):
     name: str
-    checks: Callable[[], Iterable[tuple[Any, Any, dict[str, Any]]]]
-    baseline: Baseline | None = None
+    planned: list[Planned]
+    suite: Path | None = None
     expected_to_fail: bool = False
 
 
@@ -37,13 +41,13 @@ def check(given: Given) -> int:
         raise SettingsError(
             f"--{ignored[0].replace('_', '-')} is for audio files. Set it in the suite."
         )
-    kinds = ["regime", "faults"] if "faults" in given else ["regime"]
 
-    def checks(turns: Callable[[], list[Audio]]) -> list[tuple[Any, Any, dict[str, Any]]]:
-        return [(kind, turns(), {}) for kind in kinds]
+    def planned(turns: Callable[[], list[Audio]]) -> list[Planned]:
+        checks = [REGIME, FAULTS] if "faults" in given else [REGIME]
+        return [(check, lambda: (turns(), {})) for check in checks]
 
     tests = [test for path in suites for test in _suite_tests(Path(path), given)]
-    tests += [_Test(name, partial(checks, turns)) for name, turns in subjects(files, given)]
+    tests += [_Test(name, planned(turns)) for name, turns in subjects(files, given)]
     return _run(tests, given)
 
 
@@ -58,7 +62,7 @@ def compare(given: Given) -> int:
         each.partition("=") for written in given.get("tolerance", ()) for each in written.split(",")
     ]
     options = {"golden": golden, "tolerance": {name: amount for name, _, amount in pairs}}
-    return _run([_Test(given["audio"], lambda: [("drift", audio, options)])], given)
+    return _run([_Test(given["audio"], [(DRIFT, lambda: (audio, options))])], given)
 
 
 def _suite_tests(path: Path, given: Given) -> Iterator[_Test]:
@@ -66,15 +70,11 @@ def _suite_tests(path: Path, given: Given) -> Iterator[_Test]:
     from pytest_prosody.suites.loading import load_suite
 
     for case, _ in load_suite(path, given.get("reference")):
-        name = f"{path}::{case.name}"
         if "skip" in case.marked:
-            warn(f"{name}: skipped")
-            continue
-        file = BaselineFile(path.absolute(), case.name, "drift")
-        command = f"pytest-prosody check {path} --update"
-        update, xfail = "update" in given, "xfail" in case.marked
-        baseline = Baseline(file, Path.cwd(), update, command, xfail) if case.baseline else None
-        yield _Test(name, partial(checks_of, case, path.parent, _no_fixtures), baseline, xfail)
+            warn(f"{path}::{case.name}: skipped")
+        else:
+            planned = checks_of(case, path.parent, _no_fixtures)
+            yield _Test(case.name, planned, path, "xfail" in case.marked)
 
 
 def _no_fixtures(name: str) -> Any:
@@ -83,37 +83,54 @@ def _no_fixtures(name: str) -> Any:
 
 def _run(tests: Sequence[_Test], given: Given) -> int:
     settings, outputs = Settings.from_options(given), Outputs(**among(OUTPUT_OPTIONS, given))
-    records: list[Record] = []
-    status = PASSED
+    records: list[AnyRecord] = []
     with progress("checking", len(tests)) as advance:
         for test in tests:
-            try:
-                for kind, audio, options in test.checks():
-                    report = run_check(
-                        kind, audio, layered(options, given), settings, test.baseline
-                    )
-                    records.append(outputs.record(report, test.name, kind, settings))
-                    _print(records[-1], in_full=len(tests) == 1)
-                    status = max(
-                        status, PASSED if report.passed or test.expected_to_fail else FAILED
-                    )
-            except ProsodyError as error:
-                # These would only repeat for every file.
-                if isinstance(error, ModelError) or (
-                    isinstance(error, SettingsError) and "::" not in test.name
-                ):
-                    raise
-                warn(error)
-                records.append(outputs.error_record(error, "regime", test.name, "case"))
-                status = ERROR
+            own = _run_test(test, given, settings, outputs)
+            for error in dict.fromkeys(each.error for each in own if each.error):
+                warn(ProsodyError(error))
+            for record in (each for each in own if not each.error):
+                _print(record, named=bool(test.suite), in_full=len(tests) == 1)
+            records += own
             advance(1)
-    print(tally(records))
-    for path in outputs.write(records):
+    results = RunResults(records, {}, report_only=False, root=Path.cwd())
+    print("\n".join([tally(results), *stored_lines(records, Path.cwd(), Path.cwd())]))
+    for path in outputs.write(results):
         print(f"report: {path}")
-    return status
+    if any(record.error for record in records):
+        return ERROR
+    return FAILED if any(record.outcome == "failed" for record in records) else PASSED
 
 
-def _print(record: Record, in_full: bool) -> None:
-    case = f"{printable(record['test'])}: " if "::" in record["test"] else ""
-    brief = record["passed"] and not in_full
-    print(case + (printable(headline(record)) if brief else report_text(record) + "\n"))
+def _run_test(test: _Test, given: Given, settings: Settings, outputs: Outputs) -> list[AnyRecord]:
+    policy = Policy(
+        root=Path.cwd(),
+        update_command=f"pytest-prosody check {test.suite} --update",
+        update="update" in given,
+        learn="learn" in given,
+        expected_to_fail=test.expected_to_fail,
+    )
+    runner = Runner(
+        test=f"{test.suite}::{test.name}" if test.suite else test.name,
+        file=(test.suite or Path()).absolute(),
+        name_in_file=test.name,
+        settings=settings,
+        defaults=lambda: given,
+        policy=policy,
+        attach=partial(outputs.attach, settings=settings),
+    )
+    for error in runner.run_all(test.planned):
+        # These would only repeat for every file.
+        if isinstance(error, ModelError) or (isinstance(error, SettingsError) and not test.suite):
+            raise error
+    passed = all(record.passed for record in runner.records)
+    outcome: Outcome = "passed" if passed else "failed"
+    if test.expected_to_fail:
+        outcome = "xpassed" if passed else "xfailed"
+    return finish(runner.records, outcome, policy.root)
+
+
+def _print(record: AnyRecord, named: bool, in_full: bool) -> None:
+    brief = record.passed and not in_full
+    text = printable(headline(record)) if brief else report_text(record) + "\n"
+    print(f"{printable(record.test)}: " * named + text)

@@ -17,19 +17,23 @@ from pytest_prosody.options import (
     SETTING_OPTIONS,
     STRATUM_OPTION,
     Option,
+    path,
+    whole_number,
 )
 
 PASSED, FAILED, ERROR = 0, 1, 2
 _AUDIO_OPTIONS = (
-    Option("channel", "the party to measure in a call, counted from 0", "N"),
+    Option("channel", "the party to measure in a call, counted from 0", "N", whole_number),
     Option("encoding", "for headerless audio: pcm16, float32, mulaw or alaw", "NAME"),
-    Option("sample_rate", "for headerless audio", "N"),
-    Option("num_channels", "for headerless audio", "N"),
+    Option("sample_rate", "for headerless audio", "N", whole_number),
+    Option("num_channels", "for headerless audio", "N", whole_number),
 )
 _POOL = Option("pool", "take all the files as turns of one speaker")
 _TEXT = Option("text", "what the audio says", "TEXT")
 _AS_JSON = Option("as_json", "print JSON")
-_MIN_SPEAKERS = Option("min_speakers", "the fewest speakers in a stratum (default 20)", "N")
+_MIN_SPEAKERS = Option(
+    "min_speakers", "the fewest speakers in a stratum (default 20)", "N", whole_number
+)
 _CHECKING = (
     METRICS_OPTION,
     STRATUM_OPTION,
@@ -82,7 +86,7 @@ def _parser() -> argparse.ArgumentParser:
         Option("as_csv", "print CSV"),
         _POOL,
         _TEXT,
-        Option("words", "word times: JSON, TextGrid or CTM", "FILE"),
+        Option("words", "word times: JSON, TextGrid or CTM", "FILE", path),
         *_AUDIO_OPTIONS,
         *SETTING_OPTIONS,
     ).add_argument("paths", nargs="+", metavar="PATH", help=_PATHS)
@@ -97,6 +101,7 @@ def _parser() -> argparse.ArgumentParser:
         _POOL,
         _TEXT,
         Option("update", "write a suite's missing or drifted baselines"),
+        Option("learn", "add this run's takes to the baselines that they pass"),
         *_CHECKING,
     ).add_argument("paths", nargs="+", metavar="PATH", help=f"{_PATHS}, or *.prosody.yaml")
 
@@ -116,7 +121,7 @@ def _parser() -> argparse.ArgumentParser:
     _command(
         group("models", "prepare models ahead of time"),
         "fetch",
-        "storing:fetch_models",
+        "models:fetch_models",
         "download and convert the CTC model, for offline use",
         Option("traits", "fetch Vox-Profile too (2.5 GB, not for commercial use)"),
         *SETTING_OPTIONS,
@@ -125,9 +130,9 @@ def _parser() -> argparse.ArgumentParser:
     _command(
         group("baselines", "manage stored baselines"),
         "adopt",
-        "storing:adopt_baselines",
+        "adopting:adopt_baselines",
         "write the missing or drifted baselines in a CI run's JSON results",
-        Option("root", "pytest's root folder (default: this one)", "FOLDER"),
+        Option("root", "pytest's root folder (default: this one)", "FOLDER", path),
     ).add_argument("results", type=Path, metavar="RESULTS")
 
     reference = group("reference", "build and describe reference tables")
@@ -138,7 +143,7 @@ def _parser() -> argparse.ArgumentParser:
         "print or plot a table's bands",
         METRICS_OPTION,
         STRATUM_OPTION,
-        Option("plot", "draw them, as PNG, SVG or PDF", "FILE"),
+        Option("plot", "draw them, as PNG, SVG or PDF", "FILE", path),
     ).add_argument("table", nargs="?", type=Path, metavar="TABLE", help="default: the embedded one")
 
     build = _command(
@@ -147,10 +152,13 @@ def _parser() -> argparse.ArgumentParser:
         "references:build",
         "build a table from a corpus or from its rows",
         Option(
-            "rows", "where to write the rows, as CSV or Parquet (default: beside the table)", "FILE"
+            "rows",
+            "where to write the rows, as CSV or Parquet (default: beside the table)",
+            "FILE",
+            path,
         ),
         Option("name", "the table's name in reports (default: its file's stem)", "NAME"),
-        Option("workers", "local processes (default: one per core)", "N"),
+        Option("workers", "local processes (default: one per core)", "N", whole_number),
         Option("scheduler", "run on this Dask scheduler", "ADDRESS"),
         Option("traits", "predict missing sex, age, arousal and dominance with Vox-Profile"),
         _MIN_SPEAKERS,
@@ -178,7 +186,7 @@ def _parser() -> argparse.ArgumentParser:
         "effects",
         "references:effects",
         "spreads and effect sizes",
-        Option("plots", "draw them into this folder", "FOLDER"),
+        Option("plots", "draw them into this folder", "FOLDER", path),
         _AS_JSON,
     ).add_argument("source", type=Path, metavar="ROWS")
     return parser

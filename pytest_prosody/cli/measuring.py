@@ -3,17 +3,18 @@
 import csv
 import sys
 from collections.abc import Sequence
+from typing import Any
 
-from pytest_prosody.checks.report import Record, plain
 from pytest_prosody.cli.console import Given, print_table, progress, subjects, warn
 from pytest_prosody.cli.main import ERROR, PASSED
 from pytest_prosody.errors import AudioError, SettingsError
 from pytest_prosody.extraction import measurement
-from pytest_prosody.files import as_spreadsheet_text, versioned_text
-from pytest_prosody.metrics import METRICS, select_metrics
+from pytest_prosody.extraction.measures import MEASURES, select_metrics
+from pytest_prosody.files import as_spreadsheet_text, plain, versioned_text
 from pytest_prosody.settings import Settings
 
 FORMAT, VERSION = "pytest-prosody measurements", 1
+Row = dict[str, Any]
 
 
 def measure(given: Given) -> int:
@@ -21,7 +22,7 @@ def measure(given: Given) -> int:
         raise SettingsError("Choose one of --json and --csv.")
     names, settings = select_metrics(given.get("metrics")), Settings.from_options(given)
     work = subjects(given["paths"], given)
-    rows: list[Record] = []
+    rows: list[Row] = []
     with progress("measuring", len(work)) as advance:
         for name, turns in work:
             try:
@@ -45,11 +46,11 @@ def measure(given: Given) -> int:
     return PASSED if len(rows) == len(work) else ERROR
 
 
-def _remarks(row: Record) -> list[str]:
+def _remarks(row: Row) -> list[str]:
     return [*dict.fromkeys(row["reasons"].values()), *row["notes"]]
 
 
-def _print_csv(rows: Sequence[Record], names: Sequence[str]) -> None:
+def _print_csv(rows: Sequence[Row], names: Sequence[str]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["audio", *names, "notes"])
     for row in rows:
@@ -57,11 +58,11 @@ def _print_csv(rows: Sequence[Record], names: Sequence[str]) -> None:
         writer.writerow([texts[0], *(row[name] for name in names), texts[1]])
 
 
-def _print_for_people(rows: Sequence[Record], names: Sequence[str]) -> None:
+def _print_for_people(rows: Sequence[Row], names: Sequence[str]) -> None:
     cells = [
         [
             row["audio"],
-            *("-" if row[name] is None else METRICS[name].format(row[name]) for name in names),
+            *("-" if row[name] is None else MEASURES[name].format(row[name]) for name in names),
         ]
         for row in rows
     ]

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from pytest_prosody.cli.console import Given, print_table, progress, warn
 from pytest_prosody.cli.main import PASSED
 from pytest_prosody.errors import SettingsError, StoredDataError, require_extra
+from pytest_prosody.extraction.measures import MEASURES, select_metrics
 from pytest_prosody.files import refuse_to_overwrite_other, save, versioned_text
-from pytest_prosody.metrics import METRICS, select_metrics
+from pytest_prosody.metrics import METRICS
 from pytest_prosody.reference.table import FORMAT, load_reference
 from pytest_prosody.settings import Settings
 
@@ -41,7 +42,7 @@ def show(given: Given) -> int:
         [
             band.metric,
             band.stratum,
-            *(METRICS[band.metric].number(band.value_at(each)) for each in percentiles),
+            *(MEASURES[band.metric].number(band.value_at(each)) for each in percentiles),
             f"{band.provenance.channels:,}",
             f"{band.provenance.method}: {band.provenance.source}",
         ]
@@ -112,6 +113,8 @@ def _measure(channels: "list[Channel]", given: Given, rows_path: Path) -> "pd.Da
     # The journal keeps the rows, and a corpus would only flush the measurement cache.
     settings = replace(settings, cache=False, threads=given.get("threads", 1))
     metrics = select_metrics(given.get("metrics"))
+    if others := [name for name in metrics if name not in METRICS]:
+        raise SettingsError(f"A table holds only pitch and rhythm. Leave out {others[0]}.")
     jobs = [Job(channel, settings, metrics, "traits" in given) for channel in channels]
     journal = given["output"].with_suffix(".journal")
     with progress("measuring", len(jobs)) as advance:
@@ -197,7 +200,7 @@ def effects(given: Given) -> int:
                 each.metric,
                 each.group,
                 str(each.channels),
-                *map(METRICS[each.metric].number, (each.median, each.p25, each.p75, each.mean)),
+                *map(MEASURES[each.metric].number, (each.median, each.p25, each.p75, each.mean)),
             ]
             for each in spreads
         ]

@@ -2,22 +2,24 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pytest_prosody.audio.source import Audio
 from pytest_prosody.audio.timings import Timings, read_timings
 from pytest_prosody.errors import AudioError
-from pytest_prosody.extraction.analysis import Stage, analyse_turn
 from pytest_prosody.extraction.ctc.store import model_identity
+from pytest_prosody.extraction.ctc.transcript import Transcript
 from pytest_prosody.extraction.measurement import summarise
+from pytest_prosody.extraction.rhythm import spans_of
+from pytest_prosody.extraction.speech import segments
 from pytest_prosody.extraction.traits import as_stratum_values, predict_traits
-from pytest_prosody.extraction.turn import Transcript, Turn
+from pytest_prosody.extraction.turn import Feature, Turn
+from pytest_prosody.extraction.words import transcript
 from pytest_prosody.metrics import METRICS
 from pytest_prosody.reference.strata import LEVELS
-from pytest_prosody.reference.table import GIVEN_CTC_TIMES, GIVEN_OTHER_TIMES
-from pytest_prosody.settings import PROTOCOL_VERSION, Settings
+from pytest_prosody.settings import GIVEN_CTC_TIMES, GIVEN_OTHER_TIMES, PROTOCOL_VERSION, Settings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +50,7 @@ class Job:
     @property
     def times_words(self) -> bool:
         channel = self.channel
-        rhythm = any(METRICS[name].group == "rhythm" for name in self.metrics)
+        rhythm = any(METRICS[name] == "rhythm" for name in self.metrics)
         return rhythm and channel.audio is not None and not channel.own_times
 
     @property
@@ -88,21 +90,17 @@ def measure_channel(job: Job) -> dict[str, Any]:
 def _measure(job: Job) -> dict[str, Any]:
     channel, settings = job.channel, job.settings
     timings = None if channel.words is None or job.times_words else read_timings(channel.words)
-    audio = None
-    if channel.audio is not None:
-        words = channel.words if job.times_words else None
-        audio = Audio(channel.audio, channel=channel.channel, text=channel.text, words=words)
-    measurement = summarise([_turn(job, audio, timings)], job.metrics, settings.protocol)
-    if len(measurement.reasons) == len(job.metrics):
-        return {"error": list(measurement.reasons.values())[-1], "final": True}
-    traits = (
-        predict_traits([audio], job.missing_traits, settings)
-        if audio and job.missing_traits
-        else None
-    )
+    names = [name for name in job.metrics if channel.audio or METRICS[name] == "rhythm"]
+    if not names:
+        return {"error": "Pitch needs audio, and it has only word times.", "final": True}
+    with _turn(job, timings) as turn:
+        measurement = summarise([turn], names)
+        if len(measurement.reasons) == len(names):
+            return {"error": list(measurement.reasons.values())[-1], "final": True}
+        traits = job.missing_traits and predict_traits([turn], job.missing_traits, settings)
     reasons = " ".join(dict.fromkeys(measurement.reasons.values()))
     timer = None
-    if measurement.speech_seconds:
+    if measurement.seconds("rhythm"):
         given = (
             GIVEN_CTC_TIMES
             if timings and (timings.ctc_style or channel.own_times)
@@ -111,24 +109,22 @@ def _measure(job: Job) -> dict[str, Any]:
         timer = model_identity(settings) if job.times_words else given
     return {
         **measurement,
-        "voiced_seconds": round(measurement.voiced_seconds, 3),
-        "speech_seconds": round(measurement.speech_seconds, 3),
+        "voiced_seconds": round(measurement.seconds("pitch"), 3),
+        "speech_seconds": round(measurement.seconds("rhythm"), 3),
         "word_timer": timer,
-        "unmeasured": reasons if audio and reasons else None,
+        "unmeasured": reasons if channel.audio and reasons else None,
         "traits": as_stratum_values(traits or {}),
     }
 
 
-def _turn(job: Job, audio: Audio | None, timings: Timings | None) -> Turn:
-    name, groups = job.channel.name, {METRICS[metric].group for metric in job.metrics}
-    stages: list[Stage] = ["pitch"] if "pitch" in groups else []
-    if job.times_words:
-        stages.append("words")
-    elif timings and not timings.segments:
-        stages.append("segments")
-    turn = analyse_turn(audio, name, stages, job.settings) if audio else Turn(name=name, duration=0)
-    if timings is None or "rhythm" not in groups:
-        return turn
-    return replace(
-        turn, segments=timings.segments or turn.segments, transcript=Transcript(timings.words)
-    )
+def _turn(job: Job, timings: Timings | None) -> Turn:
+    """With `timings` used as they are. A channel that has no recording has nothing else."""
+    channel = job.channel
+    words = channel.words if job.times_words else None
+    audio = Audio(channel.audio or b"", channel=channel.channel, text=channel.text, words=words)
+    given: dict[Feature[Any], Any] = {}
+    if timings:
+        given[transcript] = Transcript(timings.words)
+        if timings.segments or not channel.audio:
+            given[segments] = timings.segments or spans_of(timings.words)
+    return Turn(audio, channel.name, job.settings, given)

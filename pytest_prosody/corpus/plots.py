@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from pytest_prosody.corpus.effects import by_level, measured_metrics
 from pytest_prosody.corpus.rows import scores
 from pytest_prosody.errors import SettingsError
+from pytest_prosody.extraction.measures import MEASURES
 from pytest_prosody.files import safe_file_name, save
-from pytest_prosody.metrics import METRICS
 from pytest_prosody.reference.distribution import Distribution
 from pytest_prosody.reference.strata import STATES
 
@@ -103,7 +103,7 @@ def _trend(axes: Axes, values: "pd.Series[float]", state: "pd.Series[float]") ->
 
 
 def _label(metric: str) -> str:
-    return f"{metric} ({METRICS[metric].unit})" if METRICS[metric].unit else metric
+    return f"{metric} ({MEASURES[metric].unit})" if MEASURES[metric].unit else metric
 
 
 def _literal(text: str) -> str:

@@ -19,13 +19,8 @@ from pytest_prosody.reference.distribution import (
     joint_tail,
 )
 from pytest_prosody.reference.strata import Stratum, stratum_name
-from pytest_prosody.reference.table import (
-    GIVEN_CTC_TIMES,
-    GIVEN_OTHER_TIMES,
-    Reference,
-    load_reference,
-)
-from pytest_prosody.settings import Instrument
+from pytest_prosody.reference.table import Reference, load_reference
+from pytest_prosody.settings import GIVEN_CTC_TIMES, GIVEN_OTHER_TIMES, Instrument
 
 MIN_SPEAKERS = 20
 """With fewer than 19 values, even the least and the greatest leave over 10% of others outside."""

@@ -1,46 +1,73 @@
 """Measurements on disk, keyed by content. Nothing that goes wrong here changes a result."""
 
 import hashlib
-import json
 import os
 import random
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
 
 from pytest_prosody.files import write_atomically
 from pytest_prosody.settings import PROTOCOL_VERSION, Settings
 
+T = TypeVar("T")
 MAX_BYTES = 256 * 2**20
 _SWEEPS_PER_FILL = 20
 _DISK_BLOCK = 4096
-# Raise when code changes what is stored for the same input.
-_REVISION = 2
+# Raise when the same bytes would decode to other samples, or entries change their form.
+_REVISION = 3
+
+version_of = cache(version)
 
 
-def cached(settings: Settings, key: list[Any], compute: Callable[[], Any]) -> Any:
-    """`compute()`, which gives JSON types, or what it gave before for the same key."""
+def entry_name(key: list[Any]) -> str:
+    return hashlib.sha256(ascii([PROTOCOL_VERSION, _REVISION, key]).encode()).hexdigest()
+
+
+def cached(settings: Settings, key: list[Any], compute: Callable[[], T], kind: Any = Any) -> T:
+    """`compute()`, whose result has the type `kind`, or what it gave before for the same key."""
     if not settings.cache:
         return compute()
-    name = hashlib.sha256(json.dumps([PROTOCOL_VERSION, _REVISION, key]).encode()).hexdigest()
+    name = entry_name(key)
     path = settings.cache_dir / "measurements" / name
-    # zlib's checksum finds a damaged entry, and the stored name a misplaced one.
-    with suppress(OSError, zlib.error, ValueError, KeyError, TypeError):
-        value = json.loads(zlib.decompress(path.read_bytes()))[name]
-        with suppress(OSError):
-            os.utime(path)
-        return value
+    with suppress(OSError, msgspec.DecodeError):
+        entry = path.read_bytes()
+        if entry[:4] == _checksum(name, entry[4:]):
+            value: T = msgspec.msgpack.decode(entry[4:], type=kind, dec_hook=_as_array)
+            with suppress(OSError):
+                os.utime(path)
+            return value
     value = compute()
-    entry = zlib.compress(json.dumps({name: value}).encode(), 1)
-    with suppress(OSError):
-        write_atomically(path, entry)
+    # A text may hold what is not Unicode.
+    with suppress(OSError, UnicodeError):
+        body = msgspec.msgpack.encode(value, enc_hook=_from_numpy)
+        write_atomically(path, _checksum(name, body) + body)
         # By chance, so that many short runs share the work without sharing a counter.
-        share_of_cache = (len(entry) + _DISK_BLOCK) / MAX_BYTES
+        share_of_cache = (len(body) + _DISK_BLOCK) / MAX_BYTES
         if random.SystemRandom().random() < share_of_cache * _SWEEPS_PER_FILL:
             _drop_least_recently_used(path.parent)
     return value
+
+
+def _checksum(name: str, body: bytes) -> bytes:
+    """Finds a damaged entry, and a misplaced one."""
+    return zlib.crc32(body, zlib.crc32(name.encode())).to_bytes(4)
+
+
+def _from_numpy(value: Any) -> Any:
+    return (value.dtype.str, value.shape, value.tobytes()) if value.ndim else value.item()
+
+
+def _as_array(_: type, stored: Any) -> Any:
+    dtype, shape, content = stored
+    return np.frombuffer(content, dtype).reshape(shape)
 
 
 def _drop_least_recently_used(folder: Path) -> None:

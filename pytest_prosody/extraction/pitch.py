@@ -1,13 +1,15 @@
 """Praat's pitch track, and the three pitch metrics."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from pytest_prosody.audio.clip import Clip
-from pytest_prosody.extraction.turn import FRAME_SECONDS, PitchTrack
+from pytest_prosody.extraction.cache import version_of
+from pytest_prosody.extraction.turn import FRAME_SECONDS, Turn, feature
 
 FLOOR_HZ, CEILING_HZ = 75.0, 500.0
 MIN_VOICED_RATIO = 0.05
@@ -15,6 +17,31 @@ _WINDOW_SECONDS = 3 / FLOOR_HZ
 _SILENCE_THRESHOLD = 0.03
 _BLOCK_SAMPLES = 2**24
 _OVERLAP_SECONDS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class PitchTrack:
+    f0: NDArray[np.float64]
+    """Hz, one value every FRAME_SECONDS, 0 where unvoiced."""
+    start: float
+    """The time of the first frame."""
+
+    @property
+    def times(self) -> NDArray[np.float64]:
+        return self.start + FRAME_SECONDS * np.arange(len(self.f0), dtype=np.float64)
+
+    @property
+    def voiced(self) -> NDArray[np.float64]:
+        return self.f0[self.f0 > 0]
+
+    @property
+    def voiced_seconds(self) -> float:
+        return int(np.count_nonzero(self.f0)) * FRAME_SECONDS
+
+
+@feature(version=1, depends_on=lambda _: version_of("praat-parselmouth"))
+def pitch_track(turn: Turn) -> PitchTrack:
+    return track_pitch(turn.clip)
 
 
 def track_pitch(clip: Clip) -> PitchTrack:

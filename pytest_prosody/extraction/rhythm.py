@@ -47,10 +47,13 @@ def merge_segments(segments: Iterable[Span]) -> list[Span]:
     return merged
 
 
-def find_stretches(segments: Iterable[Span] | None, words: Sequence[Word]) -> list[Stretch]:
-    """Stretches of every length. With no segments, the words stand in for them."""
-    if segments is None:
-        segments = [Span(word.start, word.end) for word in words]
+def spans_of(words: Iterable[Word]) -> tuple[Span, ...]:
+    """The words standing in for speech segments."""
+    return tuple(Span(word.start, word.end) for word in words)
+
+
+def find_stretches(segments: Iterable[Span], words: Sequence[Word]) -> list[Stretch]:
+    """Stretches of every length."""
     spans = merge_segments(segments)
     starts = [span.start - _SLACK for span in spans]
     inside: list[list[Word]] = [[] for _ in spans]
@@ -71,7 +74,7 @@ def bridge_stretches(segments: Iterable[Span], words: Sequence[Word]) -> list[St
     spoken = [
         each for each in segments if bisect_right(ends, each.start) < bisect_right(starts, each.end)
     ]
-    spans = merge_segments([*spoken, *(Span(word.start, word.end) for word in words)])
+    spans = merge_segments([*spoken, *spans_of(words)])
     if not spans:
         return []
     gaps = [(before.end, after.start) for before, after in pairwise(spans)]

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from pytest_prosody.audio.clip import MODEL_RATE, Samples
 from pytest_prosody.audio.timings import Span
 from pytest_prosody.errors import ModelError
+from pytest_prosody.extraction.cache import version_of
 from pytest_prosody.extraction.runtime import open_session
-from pytest_prosody.extraction.turn import FRAME_SECONDS
+from pytest_prosody.extraction.turn import FRAME_SECONDS, Turn, feature
 
 # Silero's defaults, in samples where they are lengths.
 _WINDOW, _CONTEXT = 512, 64
@@ -25,6 +26,40 @@ _BLOCK = 512 * _WINDOW
 _LOUD_FRAMES = 30
 _LOUD_DB = -14.0
 _ECHO_POWER = 0.01
+
+
+@feature(version=1)
+def levels(turn: Turn) -> NDArray[np.float64]:
+    return frame_levels(turn.clip.samples)
+
+
+@feature(version=1, uses=(levels,), depends_on=lambda _: version_of("silero-vad"))
+def sounds(turn: Turn) -> tuple[Span, ...]:
+    return find_sounds(turn.clip.samples, levels(turn))
+
+
+def _given_segments(turn: Turn) -> tuple[Span, ...] | None:
+    return turn.audio.timings.segments if turn.audio.timings else None
+
+
+@feature(version=None, uses=(sounds,), depends_on=_given_segments)
+def segments(turn: Turn) -> tuple[Span, ...]:
+    """Silero's, or those that came with the word times, which cannot vouch for silence."""
+    found = speech_segments(sounds(turn), turn.duration)
+    return found and (_given_segments(turn) or found)
+
+
+@feature(version=1, depends_on=sounds.depends_on)
+def other_party(turn: Turn) -> tuple[Span, ...]:
+    """When the rest of a call speaks."""
+    if not (other := turn.clip.other_party):
+        return ()
+    theirs = speech_segments(find_sounds(other.samples, frame_levels(other.samples)), turn.duration)
+    return without_echo(theirs, other.samples, turn.clip.samples)
+
+
+def seconds_in(spans: Iterable[Span]) -> float:
+    return sum(end - start for start, end in spans)
 
 
 def frame_levels(samples: Samples) -> NDArray[np.float64]:
@@ -41,14 +76,14 @@ def loud_level(levels: NDArray[np.float64]) -> float:
     return float(np.sort(levels)[-min(_LOUD_FRAMES, len(levels) // 4 + 1)])
 
 
-def find_sounds(samples: Samples) -> tuple[Span, ...]:
+def find_sounds(samples: Samples, levels: NDArray[np.float64]) -> tuple[Span, ...]:
     """All that may be speech, however short and at any level.
 
     Silero loses quiet speech, so it hears everything at one level.
     """
     if len(samples) <= _SHORTEST_SPEECH:
         return ()
-    gain = min(10 ** ((_LOUD_DB - loud_level(frame_levels(samples))) / 20), 1e20)
+    gain = min(10 ** ((_LOUD_DB - loud_level(levels)) / 20), 1e20)
     return sounds_at_gain(samples, gain, offset=float(samples.mean(dtype=np.float64)))
 
 

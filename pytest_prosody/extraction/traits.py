@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from pytest_prosody.audio.clip import MODEL_RATE, Samples
-from pytest_prosody.audio.source import Audio
 from pytest_prosody.errors import ModelError
-from pytest_prosody.extraction.cache import cached
+from pytest_prosody.extraction.cache import cached, version_of
 from pytest_prosody.extraction.hub import fetch_files
 from pytest_prosody.extraction.speech import sounds_at_gain, speech_segments
+from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.settings import Settings
 
 MODELS = {
@@ -25,24 +25,22 @@ WINDOW_SECONDS, SHORTEST_SECONDS = 15, 3
 
 
 def predict_traits(
-    turns: Sequence[Audio], variables: Collection[str], settings: Settings
+    turns: Sequence[Turn], variables: Collection[str], settings: Settings
 ) -> dict[str, float] | None:
     """Means over the windows of the speech, or None if there is under 3 s of it.
 
     `sex` is the probability of the label female, `age` is in years, and the others run 0 to 1.
     """
-    digests = []
-    for turn in turns:
-        with turn.open() as clip:
-            digests.append(clip.digest)
-    scores: dict[str, float] = {}
-    for name, predicts in _PREDICTS.items():
-        if wanted := [variable for variable in predicts if variable in variables]:
-            predicted = _predict(name, turns, digests, settings)
-            if predicted is None:
-                return None
-            scores |= {variable: predicted[variable] for variable in wanted}
-    return scores
+    files = {
+        name: weights_file(name, settings)
+        for name, predicts in _PREDICTS.items()
+        if set(predicts) & set(variables)
+    }
+    models = [(str(path), path.stat().st_mtime_ns) for path in files.values()]
+    audio = [turn.fingerprint for turn in turns]
+    key = ["traits", audio, models, settings.device, version_of("silero-vad")]
+    scores = cached(settings, key, lambda: _predict(turns, files, settings.device))
+    return {name: scores[name] for name in variables} if scores else None
 
 
 def as_stratum_values(scores: dict[str, float]) -> dict[str, str | float]:
@@ -50,22 +48,15 @@ def as_stratum_values(scores: dict[str, float]) -> dict[str, str | float]:
     return {**scores, **sex}
 
 
-def _predict(
-    name: str, turns: Sequence[Audio], digests: list[str], settings: Settings
-) -> dict[str, float] | None:
-    weights = weights_file(name, settings)
+def _predict(turns: Sequence[Turn], files: dict[str, Path], device: str) -> dict[str, float]:
+    from pytest_prosody.extraction.vox_profile import load_vox_profile
 
-    def compute() -> dict[str, float] | None:
-        from pytest_prosody.extraction.vox_profile import load_vox_profile
-
-        rows = [load_vox_profile(weights, name, settings.device)(each) for each in windows(turns)]
-        return (
-            {key: float(np.mean([row[key] for row in rows])) for key in rows[0]} if rows else None
-        )
-
-    key = ["traits", digests, str(weights), weights.stat().st_mtime_ns, settings.device]
-    predicted: dict[str, float] | None = cached(settings, key, compute)
-    return predicted
+    outputs: dict[str, list[float]] = {}
+    for window in windows(turns):
+        for name, weights in files.items():
+            for variable, score in load_vox_profile(weights, name, device)(window).items():
+                outputs.setdefault(variable, []).append(score)
+    return {variable: float(np.mean(scores)) for variable, scores in outputs.items()}
 
 
 def weights_file(name: str, settings: Settings) -> Path:
@@ -79,7 +70,7 @@ def weights_file(name: str, settings: Settings) -> Path:
     return path
 
 
-def windows(turns: Sequence[Audio]) -> Iterator[Samples]:
+def windows(turns: Sequence[Turn]) -> Iterator[Samples]:
     """The speech end to end, in full 15 s windows. With none, one of at least 3 s."""
     size = WINDOW_SECONDS * MODEL_RATE
     pending, any_full = np.zeros(0, np.float32), False
@@ -92,12 +83,12 @@ def windows(turns: Sequence[Audio]) -> Iterator[Samples]:
         yield pending
 
 
-def _speech(turns: Sequence[Audio]) -> Iterator[Samples]:
+def _speech(turns: Sequence[Turn]) -> Iterator[Samples]:
     for turn in turns:
-        with turn.open() as clip:
-            samples = clip.samples
+        with turn:
+            samples, seconds = turn.clip.samples, turn.duration
         # The paper's strata were drawn with the whole signal at unit RMS before Silero.
         power = np.einsum("i,i", samples, samples, dtype=np.float64) / max(1, len(samples))
         gain = float(1 / np.sqrt(power + 1e-8))
-        for start, end in speech_segments(sounds_at_gain(samples, gain), clip.duration):
+        for start, end in speech_segments(sounds_at_gain(samples, gain), seconds):
             yield samples[round(start * MODEL_RATE) : round(end * MODEL_RATE)] * np.float32(gain)

@@ -1,73 +1,134 @@
-"""What has been extracted from one turn."""
+"""A turn, which computes each of its features when it is asked for, once."""
 
-from __future__ import annotations
-
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from threading import Lock
+from typing import Any, Generic, TypeVar, get_type_hints
 
-import numpy as np
-from numpy.typing import NDArray
+from pytest_prosody.audio.clip import Clip
+from pytest_prosody.audio.source import Audio
+from pytest_prosody.extraction.cache import cached, entry_name, version_of
+from pytest_prosody.settings import Settings
 
-from pytest_prosody.audio.timings import Span, Word
-from pytest_prosody.extraction.rhythm import Stretch, find_stretches
-
-if TYPE_CHECKING:
-    from pytest_prosody.audio.source import Audio
-
+T = TypeVar("T")
 FRAME_SECONDS = 0.01
+Features = tuple["Feature[Any]", ...]
+_MEMORIES: list[dict[str, Any]] = []
 
 
 @dataclass(frozen=True, eq=False)
-class PitchTrack:
-    f0: NDArray[np.float64]
-    """Hz, one value every FRAME_SECONDS, 0 where unvoiced."""
-    start: float
-    """The time of the first frame."""
+class Feature(Generic[T]):
+    """Something that is known of a turn. `feature(turn)` gives it."""
 
-    @property
-    def times(self) -> NDArray[np.float64]:
-        return self.start + FRAME_SECONDS * np.arange(len(self.f0), dtype=np.float64)
+    compute: Callable[["Turn"], T]
+    version: int | None
+    uses: Features
+    depends_on: Callable[["Turn"], object]
 
-    @property
-    def voiced(self) -> NDArray[np.float64]:
-        return self.f0[self.f0 > 0]
-
-    @property
-    def voiced_seconds(self) -> float:
-        return int(np.count_nonzero(self.f0)) * FRAME_SECONDS
-
-
-@dataclass(frozen=True)
-class Transcript:
-    """Timed words: heard by the CTC model, aligned from text, or given."""
-
-    words: tuple[Word, ...]
-    mismatch: str | None = None
-    """How the given text differs from the audio. `words` are then those that were heard."""
-    missing_ending: str | None = None
-    """The last words of the given text, if the audio stops before them."""
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Turn:
-    """A field is None when nothing asked for it."""
-
-    name: str
-    duration: float
-    audio: Audio | None = None
-    pitch: PitchTrack | None = None
-    levels: NDArray[np.float64] | None = None
-    """dB of full scale per FRAME_SECONDS, the last frame ending with the audio."""
-    segments: tuple[Span, ...] | None = None
-    transcript: Transcript | None = None
-    other_party: tuple[Span, ...] | None = None
-    """When the rest of a call speaks."""
-
-    @property
-    def segment_seconds(self) -> float:
-        return sum(end - start for start, end in self.segments or ())
+    def __call__(self, turn: "Turn") -> T:
+        return turn.get(self)
 
     @cached_property
-    def stretches(self) -> list[Stretch]:
-        return find_stretches(self.segments, self.transcript.words) if self.transcript else []
+    def type(self) -> Any:
+        return get_type_hints(self.compute)["return"]
+
+    def key(self, turn: "Turn") -> list[object]:
+        used = [each.key(turn) for each in self.uses]
+        return [self.compute.__name__, self.version, self.depends_on(turn), used]
+
+
+def feature(
+    version: int | None,
+    *,
+    uses: Features = (),
+    depends_on: Callable[["Turn"], object] = lambda turn: None,
+) -> Callable[[Callable[["Turn"], T]], Feature[T]]:
+    """Raise `version` when the result would change. With None it is too cheap to be cached.
+
+    `uses` are the features that it calls. `depends_on` gives all else, the samples aside, that
+    would change the result.
+    """
+    return lambda compute: Feature(compute, version, uses, depends_on)
+
+
+@contextmanager
+def sharing(memory: dict[str, Any]) -> Iterator[None]:
+    """Let the checks of one test share what they measure, even with the cache off."""
+    _MEMORIES.append(memory)
+    try:
+        yield
+    finally:
+        _MEMORIES.pop()
+
+
+class Turn:
+    """The audio is decoded only when a feature that reads samples is not in the cache."""
+
+    def __init__(
+        self,
+        audio: Audio,
+        name: str,
+        settings: Settings,
+        given: Mapping[Feature[Any], Any] | None = None,
+    ) -> None:
+        self.audio, self.name, self.settings = audio, name, settings
+        self.language = audio.language or settings.language
+        self._known = dict(given or {})
+        self._memory = _MEMORIES[-1] if _MEMORIES else audio.memory
+        self._locks: dict[object, Lock] = defaultdict(Lock)
+        self._opened = ExitStack()
+        self._clip: Clip | None = None
+        self._fingerprint = ""
+
+    @property
+    def duration(self) -> float:
+        return duration(self)
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for audio that decodes to equal samples in the same way."""
+        with self._locks["fingerprint"]:
+            self._fingerprint = self._fingerprint or self.audio.fingerprint()
+        return self._fingerprint
+
+    @property
+    def clip(self) -> Clip:
+        """The samples, which stay open until the turn's `with` block ends."""
+        with self._locks["clip"]:
+            self._clip = self._clip or self._opened.enter_context(self.audio.open(self.name))
+        return self._clip
+
+    def __enter__(self) -> "Turn":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._clip = None
+        self._opened.close()
+
+    def knows(self, feature: Feature[Any]) -> bool:
+        """Whether it has been asked for, so that it costs nothing."""
+        return feature in self._known
+
+    def get(self, feature: Feature[T]) -> T:
+        with self._locks[feature]:
+            if feature not in self._known:
+                cheap = feature.version is None
+                self._known[feature] = feature.compute(self) if cheap else self._recalled(feature)
+        value: T = self._known[feature]
+        return value
+
+    def _recalled(self, feature: Feature[Any]) -> Any:
+        key = [self.fingerprint, version_of("av"), feature.key(self)]
+        if (name := entry_name(key)) not in self._memory:
+            self._memory[name] = cached(
+                self.settings, key, lambda: feature.compute(self), feature.type
+            )
+        return self._memory[name]
+
+
+@feature(version=1)
+def duration(turn: Turn) -> float:
+    return turn.clip.duration

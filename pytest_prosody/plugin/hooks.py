@@ -10,7 +10,8 @@ import pytest
 
 from pytest_prosody.errors import ProsodyError
 from pytest_prosody.plugin.options import add_options
-from pytest_prosody.plugin.run import RUN, RUNNING_TESTS, Run, RunningTest
+from pytest_prosody.plugin.run import RUN, Run
+from pytest_prosody.plugin.running_test import RUNNING_TESTS, RunningTest
 
 if TYPE_CHECKING:
     from pytest_prosody.plugin.assertions import Prosody
@@ -25,7 +26,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers",
-        "prosody(stratum, metrics, band, bounds, tolerance, kinds, limits, reference): "
+        "prosody(stratum, metrics, band, bounds, tolerance, kinds, limits, reference, language): "
         "defaults for the test's prosody checks",
     )
     try:

@@ -9,6 +9,8 @@ from pytest_prosody.options import CHECK_OPTIONS, OUTPUT_OPTIONS, SETTING_OPTION
 _OPTIONS = (
     *CHECK_OPTIONS,
     Option("update", "write the baselines that are missing or have drifted"),
+    Option("learn", "add this run's takes to the baselines that they pass"),
+    Option("prune", "delete the baselines that no test uses, after a whole run that passes"),
     Option("report_only", "record every verdict, and fail no test for one"),
     Option("no_properties", "leave the properties out of the JUnit XML"),
     *OUTPUT_OPTIONS,

@@ -1,43 +1,43 @@
-"""The state of one pytest run, and of the test that is running in it."""
+"""One pytest run. Under xdist, records reach the controller on the workers' test reports."""
 
 from __future__ import annotations
 
-import os
 from collections import defaultdict
 from functools import cached_property
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from pytest_prosody.errors import ProsodyError, SettingsError, unknown_name
-from pytest_prosody.options import BASELINE_FOLDER, CHECK_OPTIONS, OUTPUT_OPTIONS, among
+from pytest_prosody.errors import ProsodyError
+from pytest_prosody.options import OUTPUT_OPTIONS, among
 from pytest_prosody.plugin.options import given_options
 
 if TYPE_CHECKING:
-    from pytest_prosody.checks.report import Record
+    from pytest_prosody.checks.records import AnyRecord, Outcome
     from pytest_prosody.reporting.outputs import Outputs
     from pytest_prosody.settings import Settings
 
 
 class Run:
-    """Under xdist, records reach the controller's Run on the workers' test reports."""
-
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
         self.options = given_options(config)
-        self.records: dict[str, list[Record]] = {}
-        self.outcomes: dict[Path, dict[str, bool]] = defaultdict(dict)
-        self.failed_tests: set[str] = set()
-        self.any_deselected = False
-        self.summary: list[str] = []
+        self.report_only = "report_only" in self.options
+        self._is_worker = hasattr(config, "workerinput")
+        self._unfinished: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        self._records: dict[str, list[AnyRecord]] = {}
+        self._outcomes: dict[str, Outcome] = {}
+        self._crashes: dict[str, str] = {}
+        self._passed_in_file: dict[Path, dict[str, bool]] = defaultdict(dict)
+        self._any_deselected = False
+        self._summary: list[str] = []
         if self.options:
             self._validate()
 
     def _validate(self) -> None:
         from pytest_prosody.checks.arguments import parse_band
-        from pytest_prosody.metrics import select_metrics
+        from pytest_prosody.extraction.measures import select_metrics
 
         select_metrics(self.options.get("metrics"))
         parse_band(self.options.get("band"))
@@ -56,116 +56,92 @@ class Run:
         return Outputs(**among(OUTPUT_OPTIONS, self.options))
 
     def pytest_deselected(self, items: list[pytest.Item]) -> None:
-        self.any_deselected |= bool(items)
+        self._any_deselected |= bool(items)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self._crashes[report.nodeid] = _last_line(report)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.when == "setup":
-            self.records.pop(report.nodeid, None)  # A rerun replaces the earlier attempt.
+        if self._is_worker:
+            return
+        test = report.nodeid
+        if report.when == "setup":  # A rerun replaces the earlier attempt.
+            for earlier in (self._unfinished, self._records, self._crashes):
+                earlier.pop(test, None)
+            self._outcomes[test] = "passed"
+        if (outcome := _outcome(report)) != "passed" and self._outcomes.get(test) != "failed":
+            self._outcomes[test] = outcome
         if report.failed:
-            self.failed_tests.add(report.nodeid)
+            self._crashes.setdefault(test, _last_line(report))
         if records := getattr(report, "prosody_records", None):
-            self.records.setdefault(report.nodeid, []).extend(records)
+            self._unfinished[test] += records
         if place := getattr(report, "prosody_place", None):
-            tests = self.outcomes[Path(place[0])]
-            tests[place[1]] = tests.get(place[1], True) and report.passed
+            self._passed_in_file[Path(place[0])][place[1]] = self._outcomes[test] == "passed"
+        if report.when == "teardown" and test in self._unfinished:
+            self._finish(test, self._outcomes[test])
+
+    def _finish(self, test: str, outcome: Outcome) -> None:
+        from pytest_prosody.checks.keeping import finish
+        from pytest_prosody.checks.records import from_plain
+
+        records = list(map(from_plain, self._unfinished.pop(test)))
+        self._records[test] = finish(records, outcome, self.config.rootpath, self.report_only)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        asked_for_reports = bool(among(OUTPUT_OPTIONS, self.options))
-        idle = hasattr(self.config, "workerinput") or self.config.getoption("collectonly")
-        if idle or not (self.records or self.outcomes or asked_for_reports):
+        for test in list(self._unfinished):  # The run was interrupted, or a worker died.
+            self._finish(test, "failed")
+        asked = bool(among(OUTPUT_OPTIONS, self.options)) or "prune" in self.options
+        idle = self._is_worker or self.config.getoption("collectonly")
+        if idle or not (self._records or self._passed_in_file or asked):
             return
-        from pytest_prosody.plugin.summary import summary_lines
+        from pytest_prosody.plugin import summary
+        from pytest_prosody.reporting.run_results import RunResults
 
         # Sorted, since workers finish in any order.
-        records = [record for test in sorted(self.records) for record in self.records[test]]
-        self.summary = summary_lines(self, records, session)
+        records = [record for test in sorted(self._records) for record in self._records[test]]
+        explained = {
+            each.test for each in records if each.error or not (each.passed or self.report_only)
+        }
+        crashes = {
+            test: why for test, why in sorted(self._crashes.items()) if test not in explained
+        }
+        results = RunResults(records, crashes, self.report_only, self.config.rootpath)
+        self._summary = summary.check_lines(results, self.config.getoption("verbose"))
         try:
-            self.summary += [f"report: {path}" for path in self.outputs.write(records)]
+            self._summary += summary.baseline_lines(
+                records,
+                session,
+                self._passed_in_file,
+                self._any_deselected,
+                "prune" in self.options,
+            )
+            self._summary += [f"report: {path}" for path in self.outputs.write(results)]
+            for record in records:
+                if record.error and record.baseline:
+                    raise ProsodyError(record.error)
         except ProsodyError as error:
-            self.summary.append(f"ERROR: {error}")
+            self._summary.append(f"ERROR: {error}")
             session.exitstatus = session.exitstatus or pytest.ExitCode.USAGE_ERROR
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if self.summary:
+        if self._summary:
             terminalreporter.write_sep("=", "prosody")
-            for line in self.summary:
+            for line in self._summary:
                 terminalreporter.write_line(line)
 
 
+def _outcome(report: pytest.TestReport) -> Outcome:
+    if hasattr(report, "wasxfail"):
+        return "xpassed" if report.passed else "xfailed"
+    # An attempt that will be rerun is none of the three.
+    return "passed" if report.passed else "skipped" if report.skipped else "failed"
+
+
+def _last_line(report: pytest.TestReport | pytest.CollectReport) -> str:
+    crash = getattr(report.longrepr, "reprcrash", None)
+    lines = crash.message.splitlines()[:1] if crash else report.longreprtext.splitlines()[-1:]
+    return "".join(lines)[:300]
+
+
 RUN = pytest.StashKey[Run]()
-
-
-class RunningTest:
-    def __init__(self, item: pytest.Item) -> None:
-        self.item = item
-        self.run = item.config.stash[RUN]
-        self.in_shared_fixture = False
-        self._names: set[str] = set()
-        self._unsent: list[Record] = []
-        self._properties: set[str] = set()
-
-    @property
-    def name_in_file(self) -> str:
-        """Unlike the node id, this is the same whatever the root folder or xdist's grouping."""
-        chain = self.item.listchain()
-        return "::".join(
-            node.name for node in chain if isinstance(node, pytest.Class | pytest.Item)
-        )
-
-    def begin_attempt(self) -> None:
-        if self._names:
-            self._names.clear()
-            kept = [each for each in self.item.user_properties if each[0] not in self._properties]
-            self.item.user_properties[:] = kept
-
-    def options(self) -> dict[str, Any]:
-        """The nearest marker's, then outer markers', then the run's."""
-        from pytest_prosody.checks.dispatch import ALL_OPTIONS, layered
-
-        markers = list(self.item.iter_markers("prosody"))
-        for marker in markers:
-            if marker.args:
-                raise SettingsError("The prosody marker takes keywords, as in stratum='female'.")
-            for keyword in marker.kwargs.keys() - set(ALL_OPTIONS):
-                raise SettingsError(unknown_name("prosody marker keyword", keyword, ALL_OPTIONS))
-        options = layered(
-            *(each.kwargs for each in markers), among(CHECK_OPTIONS, self.run.options)
-        )
-        if isinstance(reference := options.get("reference"), str | os.PathLike):
-            options["reference"] = self.item.config.rootpath / Path(reference).expanduser()
-        return options
-
-    def claim(self, name: str, repeatable: bool) -> str:
-        """`name`, or with -2, -3 and so on if this test has used it."""
-        if name in self._names and not repeatable:
-            raise SettingsError(
-                f"This test already has a check named {name!r}, and a baseline is found by its "
-                "name. Give each its own name=."
-            )
-        candidates = (f"{name}-{number}" if number > 1 else name for number in count(1))
-        free = next(each for each in candidates if each not in self._names)
-        self._names.add(free)
-        return free
-
-    def add(self, record: Record) -> None:
-        from pytest_prosody.reporting.junit import properties
-
-        self._unsent.append(record)
-        if not self.run.options.get("no_properties"):
-            added = properties(record)
-            self._properties.update(name for name, _ in added)
-            self.item.user_properties.extend(added)
-
-    def attach_records(self, report: pytest.TestReport) -> None:
-        if self._unsent:
-            vars(report)["prosody_records"], self._unsent = self._unsent, []
-        if self._beside_baselines:
-            vars(report)["prosody_place"] = [str(self.item.path), self.name_in_file]
-
-    @cached_property
-    def _beside_baselines(self) -> bool:
-        return (self.item.path.parent / BASELINE_FOLDER).is_dir()
-
-
-RUNNING_TESTS: list[RunningTest] = []
-"""Shared, so that a plain function finds its test from any thread. pytester nests runs."""

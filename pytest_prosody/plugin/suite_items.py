@@ -7,8 +7,9 @@ from typing import Any
 import pytest
 
 from pytest_prosody.errors import ProsodyError, SettingsError
-from pytest_prosody.plugin.assertions import assert_check
-from pytest_prosody.plugin.run import RUN, RUNNING_TESTS
+from pytest_prosody.plugin.run import RUN
+from pytest_prosody.plugin.running_test import RUNNING_TESTS
+from pytest_prosody.reporting.text import report_text
 from pytest_prosody.suites.cases import checks_of
 from pytest_prosody.suites.loading import LocatedCase, load_suite
 
@@ -58,15 +59,13 @@ def _run_case(request: pytest.FixtureRequest) -> None:
                 f"There is no fixture {error.argname!r}. Define it in conftest.py."
             ) from None
 
-    failures = []
-    try:
-        for kind, audio, options in checks_of(item.located.case, item.path.parent, fixture):
-            try:
-                assert_check(kind, audio, options, None)
-            except (AssertionError, ProsodyError) as failure:
-                failures.append(str(failure))
-    except ProsodyError as error:
-        test.add(test.run.outputs.error_record(error, "regime", item.nodeid, "case"))
-        failures.append(str(error))
+    with test.checking() as runner:
+        earlier = len(runner.records)
+        runner.run_all(checks_of(item.located.case, item.path.parent, fixture))
+    failures = [
+        record.error or report_text(record)
+        for record in runner.records[earlier:]
+        if record.error or not (record.passed or test.run.report_only)
+    ]
     if failures:
         raise _CaseFailedError("\n\n".join(dict.fromkeys(failures)))

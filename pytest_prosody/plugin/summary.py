@@ -1,66 +1,78 @@
 """The few lines that end pytest's terminal output."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pytest
 
-from pytest_prosody.checks.drift.baseline_files import BaselineFile, unused
-from pytest_prosody.checks.report import Record
+from pytest_prosody.checks.keeping import unused
+from pytest_prosody.checks.records import AnyRecord
+from pytest_prosody.errors import StoredDataError
+from pytest_prosody.options import BASELINE_FOLDER
 from pytest_prosody.reporting import wording
-from pytest_prosody.reporting.text import printable, report_text
-
-if TYPE_CHECKING:
-    from pytest_prosody.plugin.run import Run
+from pytest_prosody.reporting.run_results import RunResults
+from pytest_prosody.reporting.text import printable, report_text, stored_lines
 
 _LISTED = 10
 
 
-def summary_lines(run: "Run", records: Sequence[Record], session: pytest.Session) -> list[str]:
-    verbosity = run.config.getoption("verbose")
-    shown = [
-        each for each in wording.failures_first(records) if verbosity > 0 or not each["passed"]
-    ]
+def check_lines(results: RunResults, verbosity: int) -> list[str]:
+    records = wording.failures_first(results.records)
+    shown = [each for each in records if verbosity > 0 or not each.passed]
     lines = []
     for record in shown if verbosity > 0 else shown[:_LISTED]:
         text = report_text(record) if verbosity > 1 else printable(wording.headline(record))
-        lines += f"{printable(record['test'])}: {text}".splitlines()
+        lines += f"{printable(record.test)}: {text}".splitlines()
     if verbosity <= 0 and len(shown) > _LISTED:
         lines.append(f"{len(shown) - _LISTED} more: -v lists every check")
-    if records:
-        excused = sum(
-            not each["passed"] and each["test"] not in run.failed_tests for each in records
-        )
-        why = "report only" if "report_only" in run.options else "expected by the test"
-        lines.append(wording.tally(records) + f" ({excused} {why})" * bool(excused))
-    return lines + _baseline_lines(run, records, session)
+    return lines + [wording.tally(results)] * bool(records)
 
 
-def _baseline_lines(run: "Run", records: Sequence[Record], session: pytest.Session) -> list[str]:
-    states = {}
-    for record in records:
-        if baseline := record["details"].get("baseline"):
-            test_file = Path(os.path.normpath(run.config.rootpath / baseline["test_file"]))
-            states[BaselineFile(test_file, baseline["test"], record["name"]).path] = baseline[
-                "state"
-            ]
-    written = [path for path, state in states.items() if state == "written"]
-    stale = unused(run.outcomes, set(states), _ran_whole_files(run, session))
-    return [
-        printable(f"{label}: {os.path.relpath(path, run.config.invocation_params.dir)}")
-        for label, paths in (("baseline written", written), ("unused baseline", stale))
-        for path in paths
+def baseline_lines(
+    records: Sequence[AnyRecord],
+    session: pytest.Session,
+    passed_in_file: Mapping[Path, Mapping[str, bool]],
+    any_deselected: bool,
+    prune: bool,
+) -> list[str]:
+    """What was stored, and the baselines that no test uses, which `prune` deletes."""
+    config = session.config
+    here, root = config.invocation_params.dir, config.rootpath
+    used = [each.baseline.file(root, each.name) for each in records if each.baseline]
+    whole = not any_deselected and _ran_whole_files(session)
+    # The baselines of a folder whose tests are all gone are beside no test that ran.
+    folders = [
+        folder
+        for argument in config.args * prune
+        for folder in Path(os.path.normpath(here / argument)).rglob(BASELINE_FOLDER)
     ]
+    stale = unused(passed_in_file, used, whole, folders)
+    lines = stored_lines(records, root, here)
+    all_passed = not session.exitstatus and not any(each.error for each in records)
+    if prune and not (whole and all_passed):
+        lines.append("Nothing was pruned: that needs a whole run in which nothing failed.")
+    elif prune:
+        for path in stale:
+            _delete(path)
+    label = "baseline deleted" if prune and whole and all_passed else "unused baseline"
+    return lines + [printable(f"{label}: {os.path.relpath(path, here)}") for path in stale]
 
 
-def _ran_whole_files(run: "Run", session: pytest.Session) -> bool:
+def _delete(path: Path) -> None:
+    try:
+        path.unlink()
+        if not any(path.parent.iterdir()):
+            path.parent.rmdir()
+    except OSError as error:
+        raise StoredDataError(f"{path} cannot be deleted ({error.strerror}).") from None
+
+
+def _ran_whole_files(session: pytest.Session) -> bool:
     selectors = ("keyword", "markexpr", "deselect", "lf", "stepwise", "setuponly")
     return not (
-        run.any_deselected
-        or session.shouldfail
+        session.shouldfail
         or session.exitstatus == pytest.ExitCode.INTERRUPTED
-        or any("::" in argument for argument in run.config.args)
-        or any(run.config.getoption(name, None) for name in selectors)
+        or any("::" in argument for argument in session.config.args)
+        or any(session.config.getoption(name, None) for name in selectors)
     )

@@ -6,14 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 
-from pytest_prosody.errors import SettingsError, StoredDataError
+from pytest_prosody.errors import SettingsError, unknown_name
 from pytest_prosody.files import read_versioned, versioned_text
-from pytest_prosody.metrics import METRICS, metric_named
-from pytest_prosody.reference.distribution import Distribution, Provenance, Scatter
+from pytest_prosody.metrics import METRICS
+from pytest_prosody.reference.distribution import Distribution, Floats, Provenance, Scatter
 from pytest_prosody.reference.strata import (
     Stratum,
     StratumSpec,
@@ -25,8 +26,6 @@ from pytest_prosody.reference.strata import (
 from pytest_prosody.settings import Instrument
 
 FORMAT, VERSION = "pytest-prosody reference", 1
-GIVEN_CTC_TIMES = "given CTC-style word times"
-GIVEN_OTHER_TIMES = "given word times that are not CTC-style"
 _EMBEDDED = "conversation.json"
 _PAUSE_METRICS = ("pause_ratio", "mean_pause_duration")
 
@@ -37,6 +36,10 @@ class ShortSpeech:
     voiced_share: float
     """Of speech in general. It turns voiced seconds into seconds of speech."""
     source: str
+
+    def __post_init__(self) -> None:
+        if missing := METRICS.keys() - self.scatter.keys():
+            raise ValueError(f"there is no scatter for {min(missing)}")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -64,7 +67,9 @@ class Reference:
         self, metric: str, stratum: StratumSpec = None, seconds: float | None = None
     ) -> Distribution:
         """The closest stratum's distribution, widened if `seconds` of speech is under 30."""
-        name, wanted = metric_named(metric).name, self.variables.resolve(stratum)
+        name, wanted = str(metric).strip().lower(), self.variables.resolve(stratum)
+        if name not in METRICS:
+            raise SettingsError(unknown_name("metric with a human band", metric, METRICS))
         if predicted_variables(wanted):
             raise SettingsError("'auto' needs audio, so it works only in a check. Name a stratum.")
         if seconds is not None and not seconds > 0:
@@ -78,7 +83,7 @@ class Reference:
         distribution = next(distribution for each, distribution in held if each is chosen)
         if seconds is None:
             return distribution
-        own_seconds = self.channel_seconds[METRICS[name].group]
+        own_seconds = self.channel_seconds[METRICS[name]]
         widened = distribution.widened(self.short_speech.scatter[name], seconds, own_seconds)
         if name == "pause_ratio" and widened.seconds:
             return widened.with_zeros(min(50.0, self.percent_without_a_pause(seconds)))
@@ -133,46 +138,44 @@ def _embedded_path() -> Path:
     )
 
 
+@dataclass(frozen=True)
+class _StoredDistribution(Provenance):
+    metric: str
+    stratum: dict[str, str]
+    quantiles: list[Annotated[float, Meta(ge=-1e300, le=1e300)]]
+
+
+@dataclass(frozen=True)
+class _StoredTable:
+    name: str
+    description: str
+    instrument: Instrument
+    variables: Variables
+    joint_tail: Annotated[float, Meta(gt=0, lt=50)]
+    channel_seconds: dict[str, Annotated[float, Meta(gt=0)]]
+    short_speech: ShortSpeech
+    percentiles: Annotated[list[Annotated[float, Meta(gt=0, lt=100)]], Meta(min_length=3)]
+    distributions: list[_StoredDistribution]
+
+    def __post_init__(self) -> None:
+        for each in self.distributions:
+            rising = each.quantiles == sorted(each.quantiles)
+            one_each = len(each.quantiles) == len(self.percentiles)
+            if not (rising and one_each and self.percentiles == sorted(set(self.percentiles))):
+                raise ValueError(f"{each.metric} is not one rising value per percentile")
+            if METRICS.get(each.metric) not in self.channel_seconds:
+                raise ValueError(f"{each.metric} is not a metric with its channel_seconds")
+
+
 @lru_cache(maxsize=16)
 def _load(path: Path, modified: int | None) -> Reference:
-    content = read_versioned(path, FORMAT, VERSION)
-    try:
-        reference = Reference(
-            name=content["name"],
-            description=content["description"],
-            instrument=Instrument(**content["instrument"]),
-            variables=Variables(**content["variables"]),
-            joint_tail=float(content["joint_tail"]),
-            channel_seconds={
-                key: float(value) for key, value in content["channel_seconds"].items()
-            },
-            short_speech=parse_short_speech(content["short_speech"]),
-            entries=[_entry(each, content["percentiles"]) for each in content["distributions"]],
-        )
-        if not 0 < reference.joint_tail < 50:
-            raise ValueError("joint_tail is not a percent between 0 and 50")
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
-        raise StoredDataError(
-            f"The reference table {path} is damaged ({error!r}). Restore it, or build it again."
-        ) from None
-    return reference
+    fields = dict(vars(read_versioned(path, FORMAT, VERSION, _StoredTable)))
+    percentiles = np.array(fields.pop("percentiles"))
+    entries = [_entry(each, percentiles) for each in fields.pop("distributions")]
+    return Reference(**fields, entries=entries)
 
 
-def parse_short_speech(content: dict[str, Any]) -> ShortSpeech:
-    scatter = {name: Scatter(**content["scatter"][name]) for name in METRICS}
-    return ShortSpeech(scatter, float(content["voiced_share"]), content["source"])
-
-
-def _entry(content: dict[str, Any], percentiles: list[float]) -> tuple[Stratum, Distribution]:
-    name, quantiles = stratum_name(content["stratum"]), content["quantiles"]
-    if not (
-        len(quantiles) == len(percentiles) >= 3
-        and all(map(math.isfinite, quantiles))
-        and quantiles == sorted(quantiles)
-        and [0, *percentiles, 100] == sorted({0, *percentiles, 100})
-    ):
-        raise ValueError(f"{content['metric']} for {name} is not one rising value per percentile")
-    provenance = Provenance(content["method"], content["source"], content["channels"])
-    metric = METRICS[content["metric"]].name
-    arrays = np.array(percentiles, float), np.array(quantiles, float)
-    return content["stratum"], Distribution(metric, name, provenance, *arrays)
+def _entry(stored: _StoredDistribution, percentiles: Floats) -> tuple[Stratum, Distribution]:
+    provenance = Provenance(stored.method, stored.source, stored.channels)
+    name, quantiles = stratum_name(stored.stratum), np.array(stored.quantiles)
+    return stored.stratum, Distribution(stored.metric, name, provenance, percentiles, quantiles)

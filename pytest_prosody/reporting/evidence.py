@@ -4,15 +4,19 @@ import base64
 import io
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import soundfile
 
 from pytest_prosody.audio.clip import MODEL_RATE, Clip
-from pytest_prosody.checks.report import Record, Report, Result, plain
+from pytest_prosody.checks.report import Report, Result
 from pytest_prosody.extraction.cache import cached
+from pytest_prosody.extraction.measures.rhythm import stretches
+from pytest_prosody.extraction.pitch import pitch_track
 from pytest_prosody.extraction.turn import Turn
-from pytest_prosody.files import safe_file_name, save
+from pytest_prosody.extraction.words import transcript
+from pytest_prosody.files import plain, safe_file_name, save
 from pytest_prosody.settings import Settings
 
 EXCERPT_SECONDS = 60.0
@@ -20,7 +24,7 @@ _TURNS_OF_A_FAILURE = 3
 _PITCH_FRAME_STEP = 2
 
 
-def evidence(report: Report[Result], settings: Settings) -> list[Record]:
+def evidence(report: Report[Result], settings: Settings) -> list[dict[str, Any]]:
     """A few turns, those with a problem first, each with its golden turn."""
     named = {problem.turn for problem in report.problems}
     turns = sorted(report.turns, key=lambda turn: turn.name not in named)
@@ -36,19 +40,23 @@ def evidence(report: Report[Result], settings: Settings) -> list[Record]:
     return found
 
 
-def _excerpt(turn: Turn, faults: Sequence[tuple[str, float, float]], settings: Settings) -> Record:
+def _excerpt(
+    turn: Turn, faults: Sequence[tuple[str, float, float]], settings: Settings
+) -> dict[str, Any]:
     start = max(0.0, min(faults[0][1] - 10, turn.duration - EXCERPT_SECONDS)) if faults else 0.0
     end = min(turn.duration, start + EXCERPT_SECONDS)
     pitch = []
-    if turn.pitch is not None:
-        frames = np.column_stack([turn.pitch.times, turn.pitch.f0])[::_PITCH_FRAME_STEP]
+    if turn.knows(pitch_track):
+        frames = np.column_stack([pitch_track(turn).times, pitch_track(turn).f0])[
+            ::_PITCH_FRAME_STEP
+        ]
         shown = (frames[:, 1] > 0) & (frames[:, 0] >= start) & (frames[:, 0] <= end)
         pitch = frames[shown].round(2).tolist()
-    words = turn.transcript.words if turn.transcript else ()
-    pauses = [pause for stretch in turn.stretches for pause in stretch.pauses]
-    assert turn.audio is not None
-    with turn.audio.open() as clip:
-        mp3 = cached(settings, ["mp3", clip.digest, start, end], lambda: _mp3(clip, start, end))
+    words = transcript(turn).words if turn.knows(transcript) else ()
+    pauses = [pause for stretch in (stretches(turn) if words else ()) for pause in stretch.pauses]
+    with turn:
+        key = ["mp3", turn.fingerprint, start, end]
+        mp3 = cached(settings, key, lambda: _mp3(turn.clip, start, end))
     return {
         "name": turn.name,
         "duration": turn.duration,
@@ -76,7 +84,6 @@ def keep_audio(report: Report[Result], folder: Path, test: str, name: str) -> li
     """Write each turn's measured channel, sample for sample, and give the files' paths."""
     paths = []
     for number, turn in enumerate(report.turns, 1):
-        assert turn.audio is not None
         buffer = io.BytesIO()
         with (
             turn.audio.open() as clip,

@@ -3,10 +3,11 @@
 import math
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from pytest_prosody.checks.report import Record
+from pytest_prosody.checks.placement import PlacedResult
 
 PIXELS_PER_SECOND = 110
 _AXIS_WIDTH = 40
@@ -25,11 +26,12 @@ class DistributionFigure:
     golden: float | None
 
 
-def distribution_figure(result: Record) -> DistributionFigure | None:
-    if not result.get("quantiles") or result["value"] is None:
+def distribution_figure(result: PlacedResult) -> DistributionFigure | None:
+    if not result.quantiles or result.value is None:
         return None
-    percentiles, quantiles = np.array(result["quantiles"]).T
-    marks = [result["value"], result.get("golden"), *(result["band"] or ())]
+    percentiles, quantiles = np.array(result.quantiles).T
+    golden = getattr(result, "golden", None)
+    marks = [result.value, golden, *(result.band or ())]
     extent = [*quantiles, *(mark for mark in marks if mark is not None)]
 
     def x(value: float) -> float:
@@ -40,19 +42,19 @@ def distribution_figure(result: Record) -> DistributionFigure | None:
         f"{x((low + high) / 2)},{36 - 26 * height:.1f}"
         for (low, high), height in zip(pairwise(quantiles), density / density.max(), strict=True)
     ]
-    low, high = result["band"] or (result["value"],) * 2
+    low, high = result.band or (result.value,) * 2
     return DistributionFigure(
         outline=f"{x(quantiles[0])},36 {' '.join(points)} {x(quantiles[-1])},36",
         band=(0 if low is None else x(low), 300 if high is None else x(high)),
-        value=x(result["value"]),
-        golden=None if result.get("golden") is None else x(result["golden"]),
+        value=x(result.value),
+        golden=None if golden is None else x(golden),
     )
 
 
 class Timeline:
     """An excerpt's pitch over time. A golden excerpt is drawn on the same pitch scale."""
 
-    def __init__(self, excerpt: Record, beside: Record | None) -> None:
+    def __init__(self, excerpt: dict[str, Any], beside: dict[str, Any] | None) -> None:
         self._excerpt = excerpt
         pitches = [hz for each in (excerpt, beside) if each for _, hz in each["pitch"]] or [
             100,

@@ -1,22 +1,22 @@
 """Markdown for a step summary or a pull-request comment."""
 
 import re
-from collections.abc import Sequence
 
-from pytest_prosody.checks.report import Record
 from pytest_prosody.reporting import wording
+from pytest_prosody.reporting.run_results import RunResults
 from pytest_prosody.reporting.text import printable, report_text
 
 # GitHub refuses a comment of over 65,536 characters.
 _BUDGET = 60_000
 
 
-def markdown(records: Sequence[Record]) -> str:
-    sections = [f"## Prosody\n\n{wording.tally(records)}.\n"]
+def markdown(results: RunResults) -> str:
+    records = results.records
+    sections = [f"## Prosody\n\n{wording.tally(results)}.\n"]
     size = 0
     for index, record in enumerate(wording.failures_first(records)):
-        title = f"{_code(record['test'])} {_code(record['name'])}"
-        if record["passed"]:
+        title = f"{_code(record.test)} {_code(record.name)}"
+        if record.passed:
             section = f"- Passed: {title}\n"
         else:
             section = f"\n### Failed: {title}\n\n{_block(report_text(record))}\n\n"
@@ -24,7 +24,7 @@ def markdown(records: Sequence[Record]) -> str:
         if size > _BUDGET:
             sections.append(f"\n{len(records) - index} more are in the HTML and JSON reports.\n")
             break
-        sections.append("\n" * (index == 0 and record["passed"]) + section)
+        sections.append("\n" * (index == 0 and record.passed) + section)
     return "".join(sections)
 
 

@@ -1,21 +1,16 @@
 """The report files that a run was asked for."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from pytest_prosody.checks.report import Kind, Record, Report, Result, plain
-from pytest_prosody.errors import ProsodyError, SettingsError
-from pytest_prosody.files import (
-    holds_data,
-    read_versioned,
-    refuse_to_overwrite_other,
-    save,
-    versioned_text,
-)
-from pytest_prosody.settings import PROTOCOL_VERSION, Instrument, Settings
-
-FORMAT, VERSION = "pytest-prosody results", 1
+from pytest_prosody.checks.records import AnyRecord
+from pytest_prosody.checks.report import Report
+from pytest_prosody.errors import SettingsError
+from pytest_prosody.files import holds_data, refuse_to_overwrite_other, save
+from pytest_prosody.reporting.results_file import FORMAT, results_text
+from pytest_prosody.reporting.run_results import RunResults
+from pytest_prosody.settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,47 +34,28 @@ class Outputs:
         if self.json:
             refuse_to_overwrite_other(self.json, FORMAT)
 
-    def record(self, report: Report[Result], test: str, name: str, settings: Settings) -> Record:
-        """The check's record, with whatever these outputs need of its audio."""
-        record: Record = {"test": plain(test), "name": name, **report.record()}
+    def attach(self, record: AnyRecord, report: Report[Any], settings: Settings) -> AnyRecord:
+        """The record, with whatever these outputs need of its audio."""
         if self.html:
             from pytest_prosody.reporting.evidence import evidence
 
-            record["evidence"] = evidence(report, settings)
+            record = replace(record, evidence=evidence(report, settings))
         if self.keep_audio and not report.passed:
             from pytest_prosody.reporting.evidence import keep_audio
 
-            record["kept_audio"] = plain(keep_audio(report, self.keep_audio, test, name))
+            kept = keep_audio(report, self.keep_audio, record.test, record.name)
+            record = replace(record, kept_audio=tuple(kept))
         return record
 
-    @staticmethod
-    def error_record(error: ProsodyError, kind: Kind, test: str, name: str) -> Record:
-        """For a check that could not be made, which must not look like no check at all."""
-        empty: Report[Result] = Report(
-            kind=kind, subject="", instrument=Instrument(PROTOCOL_VERSION, None), results={}
-        )
-        return {
-            "test": plain(test),
-            "name": name,
-            **empty.record(),
-            "passed": False,
-            "error": plain(str(error)),
-        }
-
-    def write(self, records: Sequence[Record]) -> list[Path]:
+    def write(self, results: RunResults) -> list[Path]:
         if self.json:
-            checks = [{key: each[key] for key in each if key != "evidence"} for each in records]
-            save(self.json, versioned_text(FORMAT, VERSION, {"checks": checks}))
+            save(self.json, results_text(results.records, results.other_failures))
         if self.markdown:
             from pytest_prosody.reporting.markdown import markdown
 
-            save(self.markdown, markdown(records))
+            save(self.markdown, markdown(results))
         if self.html:
             from pytest_prosody.reporting.html import html
 
-            save(self.html, html(records))
+            save(self.html, html(results))
         return [path for path in (self.json, self.markdown, self.html) if path]
-
-
-def read_results(path: Path) -> list[Record]:
-    return list(read_versioned(path, FORMAT, VERSION).get("checks", []))

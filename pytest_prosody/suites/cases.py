@@ -3,37 +3,41 @@
 import asyncio
 import inspect
 from collections.abc import AsyncIterable, Callable, Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from pytest_prosody.audio.paths import find_files, paired_by_stem, require_every_output
 from pytest_prosody.audio.source import Audio, as_turn, split_turns
-from pytest_prosody.checks.report import Kind
-from pytest_prosody.errors import SettingsError
+from pytest_prosody.checks.listing import CHECKS
+from pytest_prosody.checks.report import Check, Options
+from pytest_prosody.checks.runner import Planned
+from pytest_prosody.errors import ProsodyError, SettingsError
 from pytest_prosody.suites.schema import Case, FixtureAudio
 
-Check = tuple[Kind, list[Audio], dict[str, Any]]
 
+def checks_of(case: Case, folder: Path, fixture: Callable[[str], Any]) -> list[Planned]:
+    """`fixture` gives the value of a fixture by its name. It is called once, by the first check."""
 
-def checks_of(case: Case, folder: Path, fixture: Callable[[str], Any]) -> Iterator[Check]:
-    """`fixture` gives the value of a fixture by its name."""
-    sources = [
-        source for entry in _listed(case.audio) for source in _sources(entry, folder, fixture)
-    ]
-    turns = _turns(case, sources, folder)
-    options = case.model_dump(
-        include={"metrics", "stratum", "band", "bounds", "tolerance", "limits"}
-    )
-    options["reference"] = case.reference and folder / case.reference
-    if case.regime:
-        yield "regime", turns, options
-    elif case.bounds:
-        yield "regime", turns, options | {"metrics": list(case.bounds)}
-    if case.faults:
-        yield "faults", turns, options | {"kinds": None if case.faults is True else case.faults}
-    # Last, so that missing golden files do not stop the other checks.
-    if case.golden or case.baseline:
-        yield "drift", turns, options | {"golden": _golden(case, sources, folder) or None}
+    @cache
+    def made() -> tuple[list[Any], list[Audio]] | ProsodyError:
+        try:
+            entries = (_sources(entry, folder, fixture) for entry in _listed(case.audio))
+            sources = [source for entry in entries for source in entry]
+            return sources, _turns(case, sources, folder)
+        except ProsodyError as error:
+            return error
+
+    def inputs(check: Check[Any], overrides: Options) -> tuple[list[Audio], Options]:
+        if isinstance(audio := made(), ProsodyError):
+            raise audio
+        sources, turns = audio
+        golden = _golden(case, sources, folder) if check.takes_golden else None
+        files = {"golden": golden or None, "reference": case.reference and folder / case.reference}
+        return turns, {**vars(case), **files, **overrides}
+
+    asked = [(check, check.asked_by(vars(case))) for check in CHECKS.values()]
+    return [(check, partial(inputs, check, own)) for check, own in asked if own is not None]
 
 
 def _listed(value: Any) -> list[Any]:

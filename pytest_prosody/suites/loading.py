@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import yaml
 from pydantic import ValidationError
 
+from pytest_prosody.checks.listing import CHECKS
 from pytest_prosody.errors import SettingsError, StoredDataError, unknown_name
 from pytest_prosody.files import require_version
 from pytest_prosody.reference.table import ReferenceSpec, load_reference
@@ -83,7 +84,7 @@ def _inspect_keys(mapping: yaml.MappingNode) -> None:
             raise yaml.MarkedYAMLError(None, None, problem, key.start_mark)
         seen.add(key.value)
         # YAML would read `text: no` as false, `text: 12:30` as 750 and `name: 010` as 8.
-        texts = [value] if key.value in ("name", "text") else []
+        texts = [value] if key.value in ("name", "text", "language") else []
         if key.value == "stratum" and isinstance(value, yaml.MappingNode):
             texts = [level for _, level in value.value]
         for text in texts:
@@ -162,10 +163,11 @@ def _complete(
 def _mistake(case: Case, own: Case, inherited: set[str]) -> tuple[str, str] | None:
     """A key that makes no sense among the others, and why."""
     drift = case.golden or case.baseline
-    checks = case.regime or case.bounds or drift or case.faults
+    checks = any(check.asked_by(vars(case)) is not None for check in CHECKS.values())
+    keys = ", ".join(check.asked_with for check in CHECKS.values())
     rules = [
         (case.audio is None, "audio", "has no `audio`."),
-        (not checks, "name", "checks nothing. Set regime, bounds, golden, baseline or faults."),
+        (not checks, "name", f"checks nothing. Set one of: {keys}."),
         (case.golden and case.baseline, "golden", "has both `golden` and `baseline`. Keep one."),
         (case.text and case.transcripts, "text", "has both `text` and `transcripts`. Keep one."),
         (own.tolerance and not drift, "tolerance", "has a `tolerance`, but checks no drift."),

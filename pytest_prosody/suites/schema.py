@@ -7,8 +7,10 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from pytest_prosody.checks import arguments
+from pytest_prosody.checks.faults.kinds import parse_kinds, parse_limits
 from pytest_prosody.errors import SettingsError
-from pytest_prosody.metrics import select_metrics
+from pytest_prosody.extraction.measures import select_metrics
+from pytest_prosody.settings import language_code
 
 
 def _checked_by(parse: Callable[[Any], object]) -> AfterValidator:
@@ -70,6 +72,8 @@ class Defaults(_Strict):
     encoding: Literal["pcm16", "float32", "mulaw", "alaw"] | None = None
     """For headerless audio."""
     num_channels: int | None = None
+    language: Annotated[str, _checked_by(language_code)] | None = None
+    """A code such as `de`. The default is `en`."""
     regime: bool = True
     """Whether to check against human conversation."""
     metrics: Annotated[str | list[str] | None, _checked_by(select_metrics)] = None
@@ -89,9 +93,9 @@ class Defaults(_Strict):
         None
     )
     """By metric: a number in its unit, or a percent."""
-    faults: Annotated[bool | list[str], _checked_by(arguments.parse_kinds)] = False
+    faults: Annotated[bool | list[str], _checked_by(parse_kinds)] = False
     """true, or the kinds to look for."""
-    limits: Annotated[dict[str, float] | None, _checked_by(arguments.parse_limits)] = None
+    limits: Annotated[dict[str, float] | None, _checked_by(parse_limits)] = None
     marks: Annotated[list[_MarkName | dict[str, str]], _checked_by(_check_marks)] = []
     """pytest marks: `slow`, or `xfail: the reason`."""
 

@@ -3,16 +3,15 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from pytest_prosody.checks.arguments import Tolerance
 from pytest_prosody.checks.drift.pairing import Pairing
+from pytest_prosody.checks.drift.results import DriftResult
 from pytest_prosody.checks.drift.statistics import outlying_takes
 from pytest_prosody.checks.drift.takes import Take
-from pytest_prosody.checks.report import DriftResult, Problem
+from pytest_prosody.checks.report import Problem
 from pytest_prosody.checks.turn_problems import VOICED_SECONDS_TO_TELL_A_VOICE
-from pytest_prosody.metrics import METRICS
+from pytest_prosody.extraction.measures import MEASURES
+from pytest_prosody.extraction.measures.measure import Tolerance
 
-# The least ratio at which a single take is bad. Pitch: two semitones.
-_LEAST_RATIO = {"f0_mean": 2 ** (2 / 12), "speech_rate": 1.25, "f0_sd": 2.5}
 _ANOTHER_VOICE = math.log(2 ** (3.5 / 12))
 _ALPHA = 0.004
 _SHARE_THAT_IS_A_SHIFT = 0.8
@@ -25,7 +24,7 @@ def bad_takes(
     results: Mapping[str, DriftResult],
     tolerances: Mapping[str, Tolerance],
 ) -> list[Problem]:
-    judged = [name for name in _LEAST_RATIO if name in results]
+    judged = [name for name in results if MEASURES[name].bad_take]
     # With other words, one turn's pace or liveliness can honestly be anything.
     tests = [(pairing, name) for name in judged if pairing.same_text or name == "f0_mean"]
     # But a take may be unpaired because it is garbled, and no shift covers it.
@@ -50,19 +49,18 @@ def _outliers(
     strict = (
         name == "f0_mean" and pairing.same_text and all(len(old) == 1 for _, old in pairing.groups)
     )
-    for take, *logarithms in outlying_takes(
+    measure = MEASURES[name]
+    for take, now, before in outlying_takes(
         pairing, name, alpha, _ANOTHER_VOICE if strict else math.inf
     ):
-        value, old = map(math.exp, logarithms)
+        value, old = measure.scale.back(now), measure.scale.back(before)
         too_short = (
-            METRICS[name].group == "pitch" and take.voiced_seconds < VOICED_SECONDS_TO_TELL_A_VOICE
+            measure.group == "pitch" and take.voiced_seconds < VOICED_SECONDS_TO_TELL_A_VOICE
         )
         tolerated = tolerance and abs(value - old) <= tolerance.at(old)
-        if max(value / old, old / value) >= _LEAST_RATIO[name] and not (too_short or tolerated):
-            now, before = map(METRICS[name].format, (value, old))
-            yield Problem(
-                turn=take.name, message=f"has {name} {now}, against {before} in the golden audio"
-            )
+        if abs(now - before) >= (measure.bad_take or 0) and not (too_short or tolerated):
+            against = f"against {measure.format(old)} in the golden audio"
+            yield Problem(turn=take.name, message=f"has {name} {measure.format(value)}, {against}")
 
 
 def _unmeasured(pairing: Pairing, golden: Sequence[Take]) -> list[Problem]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from itertools import permutations
 
-from pytest_prosody.checks.report import DriftResult
+from pytest_prosody.checks.drift.results import DriftResult
 
 # Where two pairs give one ratio, the earlier is named.
 _RATES = (24_000, 22_050, 16_000, 48_000, 44_100, 8_000)

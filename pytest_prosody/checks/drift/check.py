@@ -2,41 +2,31 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from pytest_prosody.checks.arguments import Tolerance, parse_tolerances
+from pytest_prosody.checks.arguments import parse_tolerances
 from pytest_prosody.checks.drift import statistics
 from pytest_prosody.checks.drift.bad_takes import bad_takes
 from pytest_prosody.checks.drift.causes import likely_cause
 from pytest_prosody.checks.drift.pairing import Pairing, pair
+from pytest_prosody.checks.drift.results import DriftResult
 from pytest_prosody.checks.drift.takes import Take, take_of
 from pytest_prosody.checks.placement import described, match_humans
-from pytest_prosody.checks.report import DriftResult, Report, status_in, subject_of
+from pytest_prosody.checks.report import Check, Report, status_in, subject_of
 from pytest_prosody.checks.turn_problems import speechless_turns, unreliable_pitch_notes
-from pytest_prosody.extraction.analysis import analyse, stages_for
-from pytest_prosody.extraction.ctc.store import instrument
-from pytest_prosody.extraction.measurement import summarise
+from pytest_prosody.extraction.analysis import analyse
+from pytest_prosody.extraction.measures import MEASURES, features_for, select_metrics
+from pytest_prosody.extraction.measures.measure import Reading
 from pytest_prosody.extraction.turn import Turn
-from pytest_prosody.metrics import METRICS, MetricNames, select_metrics
+from pytest_prosody.extraction.words import transcript
+from pytest_prosody.metrics import MetricNames
 from pytest_prosody.reference.strata import StratumSpec
 from pytest_prosody.reference.table import ReferenceSpec, load_reference
 from pytest_prosody.settings import Settings
 
-MATTERS = {
-    "f0_mean": Tolerance(0.03, relative=True),
-    "f0_sd": Tolerance(0.15, relative=True),
-    "f0_range": Tolerance(0.15, relative=True),
-    "speech_rate": Tolerance(0.05, relative=True),
-    "articulation_rate": Tolerance(0.05, relative=True),
-    "pause_ratio": Tolerance(0.03, relative=False),
-    "mean_pause_duration": Tolerance(0.15, relative=True),
-}
-"""The least change in a set that a listener would care about."""
 # The false alarms allowed to the shifts of a whole check.
 _SHIFT_ALPHA = 0.008
-# Pitch level gets half. Its noise is closest to normal, and most regressions move it.
-_ALPHA_SHARES = dict.fromkeys(METRICS, 1) | {"f0_mean": 6}
 
 
 @dataclass(frozen=True)
@@ -45,18 +35,22 @@ class Side:
 
     takes: list[Take]
     turns: tuple[Turn, ...] = ()
+    readings: list[dict[str, Reading]] = field(default_factory=list)
 
     def reason(self, metric: str) -> str | None:
         """Why the metric is not known for this side."""
-        mismatched = [turn for turn in self.turns if turn.transcript and turn.transcript.mismatch]
-        if mismatched and METRICS[metric].group == "rhythm":
-            return summarise(mismatched, [metric], "bridged").reasons[metric]
+        for turn, readings in zip(self.turns, self.readings, strict=True):
+            if transcript in MEASURES[metric].features and transcript(turn).mismatch:
+                return readings[metric].reason
         if any(take.values.get(metric) is not None for take in self.takes):
             return None
         if not self.turns:
             return f"The baseline has no {metric}. Run pytest --prosody-update to add it."
-        longest = max(self.turns, key=lambda turn: turn.duration)
-        return f"{longest.name}: {summarise([longest], [metric], 'bridged').reasons[metric]}"
+        longest = max(range(len(self.turns)), key=lambda index: self.turns[index].duration)
+        return f"{self.turns[longest].name}: {self.readings[longest][metric].reason}"
+
+    def applies(self, metric: str) -> bool:
+        return not self.readings or any(each[metric].applies for each in self.readings)
 
 
 class DriftCheck:
@@ -72,22 +66,26 @@ class DriftCheck:
         settings: Settings,
     ) -> None:
         self.tolerances = parse_tolerances(tolerance)
-        self.names = list(dict.fromkeys([*select_metrics(metrics), *self.tolerances]))
+        self.names = list(dict.fromkeys([*select_metrics(metrics, MEASURES), *self.tolerances]))
+        self.named = set(self.tolerances if metrics is None else self.names)
         self.settings = settings
         table = load_reference(reference)
         table.variables.resolve(stratum)
         self.new = self.measure(audio)
-        self.instrument = instrument(settings, self.names)
-        self.humans = match_humans(table, stratum, self.new.turns, self.instrument, settings)
+        self.humans = match_humans(table, stratum, self.new.turns, settings)
+        self.instrument = self.humans.instrument
 
     def measure(self, audio: Any, names: Sequence[str] = ()) -> Side:
-        turns = analyse(audio, stages_for(names or self.names), self.settings)
-        return Side([take_of(turn, names or self.names) for turn in turns], tuple(turns))
+        names = names or self.names
+        turns = analyse(audio, features_for(names), self.settings)
+        readings = [{name: MEASURES[name].of_take(turn) for name in names} for turn in turns]
+        return Side(list(map(take_of, turns, readings)), tuple(turns), readings)
 
     @property
     def is_whole(self) -> bool:
         """Whether the audio is fit to be a baseline."""
-        return not speechless_turns(self.new.turns) and not any(map(self.new.reason, self.names))
+        needed = [name for name in self.names if name in self.named or self.new.applies(name)]
+        return not speechless_turns(self.new.turns) and not any(map(self.new.reason, needed))
 
     def against(self, golden: Side) -> Report[DriftResult]:
         pairing = pair(self.new.takes, golden.takes)
@@ -120,31 +118,32 @@ class DriftCheck:
         )
 
     def report(self, results: dict[str, DriftResult], **fields: Any) -> Report[DriftResult]:
-        takes = [asdict(take) for take in self.new.takes]
         return Report(
-            kind="drift",
+            kind=DRIFT.name,
             subject=subject_of(self.new.turns),
             instrument=self.instrument,
             results=results,
-            details={**self.humans.details(), "takes": takes},
+            details=self.humans.details,
+            takes=tuple(self.new.takes),
             turns=self.new.turns,
             **fields,
         )
 
     def _result(self, name: str, golden: Side, pairing: Pairing) -> DriftResult:
         if reason := self.new.reason(name):
-            return DriftResult(status="unmeasured", fails=True, reason=reason)
+            return DriftResult.unjudged(reason, name in self.named or self.new.applies(name))
         if reason := golden.reason(name):
-            whose = "Golden audio " if golden.turns else ""
-            return DriftResult(status="unmeasured", fails=True, reason=whose + reason)
-        alpha = _SHIFT_ALPHA * _ALPHA_SHARES[name] / sum(_ALPHA_SHARES[each] for each in self.names)
+            return DriftResult.unjudged("Golden audio " * bool(golden.turns) + reason, fails=True)
+        measure = MEASURES[name]
+        shares = sum(MEASURES[each].alarm_share for each in self.names)
+        alpha = _SHIFT_ALPHA * measure.alarm_share / shares
         unpaired = Pairing([(self.new.takes, golden.takes)])
         shift = statistics.estimate_shift(pairing, name, alpha)
         shift = shift or statistics.estimate_shift(unpaired, name, alpha)
         if shift is None:
             return _without_pauses(self.new.takes, golden.takes)
         value, old, *interval = (
-            statistics.from_scale(name, each)
+            measure.scale.back(each)
             for each in (
                 shift.value,
                 shift.golden,
@@ -152,11 +151,11 @@ class DriftCheck:
                 shift.value + shift.margin,
             )
         )
-        tolerance = self.tolerances.get(name, MATTERS[name]).at(old)
+        tolerance = self.tolerances.get(name, measure.matters).at(old)
         low, high = old - tolerance, old + tolerance
         if name not in self.tolerances:
-            low = min(low, statistics.from_scale(name, shift.golden - shift.margin))
-            high = max(high, statistics.from_scale(name, shift.golden + shift.margin))
+            low = min(low, measure.scale.back(shift.golden - shift.margin))
+            high = max(high, measure.scale.back(shift.golden + shift.margin))
         status = status_in(value, (low, high))
         return DriftResult(
             status=status,
@@ -173,7 +172,7 @@ class DriftCheck:
         unplaced = result.status == "not_applicable" or self.humans.obstacle(name)
         if result.value is None or result.golden is None or unplaced:
             return result
-        seconds = sum(take.seconds(name) for take in self.new.takes)
+        seconds = sum(readings[name].seconds for readings in self.new.readings)
         distribution = self.humans.distribution(name, seconds)
         return replace(
             result,
@@ -239,3 +238,15 @@ def compare(
     """
     check = DriftCheck(audio, metrics, stratum, tolerance, reference, settings or Settings())
     return check.against(check.measure(golden))
+
+
+DRIFT = Check(
+    name="drift",
+    options=("golden", "metrics", "stratum", "tolerance", "reference"),
+    run=compare,
+    result=DriftResult,
+    passed="has not drifted",
+    failed="has drifted",
+    asked_by=lambda case: {} if case["golden"] or case["baseline"] else None,
+    asked_with="golden, baseline",
+)

@@ -4,17 +4,15 @@ A take's value is its text's level, plus the shift, plus noise whose variance fa
 take's length. Unpaired takes are the case of a single text.
 """
 
-import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 
 from pytest_prosody.checks.drift.pairing import Pairing
 from pytest_prosody.checks.drift.takes import Take
+from pytest_prosody.extraction.measures import MEASURES
 from pytest_prosody.reference.distribution import Floats
 
 # What the default noise counts for, in takes, beside the noise seen in the takes themselves.
@@ -24,26 +22,8 @@ _LONGEST_EFFECTIVE = 30.0
 _MAD_TO_SD = 1.4826
 
 
-@cache
-def default_noise() -> dict[str, dict[str, float]]:
-    """Each metric's SD on a unit amount, for `same_text` and `other_text`."""
-    noise: dict[str, dict[str, float]] = json.loads(
-        Path(__file__).with_name("take_noise.json").read_bytes()
-    )
-    return noise
-
-
-def to_scale(metric: str, value: float) -> float:
-    """Noise is proportional to the value, except in the pause ratio, which may be 0."""
-    return value if metric == "pause_ratio" else math.log(max(value, 0.01))
-
-
-def from_scale(metric: str, value: float) -> float:
-    return value if metric == "pause_ratio" else math.exp(min(value, 20))
-
-
 def weight(take: Take, metric: str, same_text: bool) -> float:
-    amount = take.amount(metric)
+    amount = take.evidence[metric]
     return amount if same_text else 1 / (1 / amount + 1 / _LONGEST_EFFECTIVE)
 
 
@@ -63,13 +43,13 @@ class _Side:
 
 
 def measured(takes: Sequence[Take], metric: str) -> list[Take]:
-    return [take for take in takes if take.values.get(metric) is not None and take.amount(metric)]
+    return [take for take in takes if take.values.get(metric) is not None and take.evidence[metric]]
 
 
 def _sides(pairing: Pairing, metric: str) -> list[tuple[_Side, _Side]]:
     def side(takes: list[Take]) -> _Side:
         kept = measured(takes, metric)
-        values = [to_scale(metric, take.values[metric] or 0.0) for take in kept]
+        values = [MEASURES[metric].scale.of(take.values[metric] or 0.0) for take in kept]
         weights = [weight(take, metric, pairing.same_text) for take in kept]
         return _Side(kept, np.array(values), np.array(weights))
 
@@ -78,7 +58,8 @@ def _sides(pairing: Pairing, metric: str) -> list[tuple[_Side, _Side]]:
 
 
 def _default_sd(pairing: Pairing, metric: str) -> float:
-    return default_noise()["same_text" if pairing.same_text else "other_text"][metric]
+    noise = MEASURES[metric].noise
+    return noise.same_text if pairing.same_text else noise.other_text
 
 
 def _critical(degrees: float, alpha: float) -> float:

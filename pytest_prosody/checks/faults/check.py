@@ -1,52 +1,26 @@
 """`find_faults`: what went wrong inside a clip, and when."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from pytest_prosody.audio.source import Audio
-from pytest_prosody.checks.arguments import parse_kinds, parse_limits
-from pytest_prosody.checks.faults import pace_drift, pitch_step, silences
-from pytest_prosody.checks.faults.finding import Amount, Finding
-from pytest_prosody.checks.report import Fault, FaultResult, Problem, Report, subject_of
+from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
+from pytest_prosody.checks.faults.kinds import KINDS, parse_kinds, parse_limits
+from pytest_prosody.checks.faults.no_speech import NO_SPEECH
+from pytest_prosody.checks.faults.results import FaultResult
+from pytest_prosody.checks.report import Check, Fault, Options, Problem, Report, subject_of
 from pytest_prosody.checks.turn_problems import speechless_turns, unreliable_pitch_notes
-from pytest_prosody.extraction.analysis import Stage, analyse
-from pytest_prosody.extraction.ctc.store import instrument
+from pytest_prosody.extraction.analysis import analyse
+from pytest_prosody.extraction.pitch import pitch_track
+from pytest_prosody.extraction.rhythm import merge_segments
+from pytest_prosody.extraction.speech import seconds_in, segments
 from pytest_prosody.extraction.turn import Turn
+from pytest_prosody.extraction.words import instrument_of
 from pytest_prosody.settings import Settings
 
-
-@dataclass(frozen=True)
-class _Detector:
-    detect: Callable[[Turn, float, Amount], Finding]
-    default_limit: Callable[[Amount], float]
-    unit: str
-    stages: tuple[Stage, ...]
-    needs: str = "speech"
-    too_little_is_the_fault: bool = False
-
-
-_DETECTORS = {
-    "no_speech": _Detector(
-        silences.no_speech, lambda _: 0.0, "s", (), too_little_is_the_fault=True
-    ),
-    "dead_air": _Detector(silences.dead_air, lambda _: 3.0, "s", ("other_party",)),
-    "cut_off": _Detector(silences.cut_off, silences.cut_off_limit, "dB", ("levels", "other_party")),
-    "pitch_step": _Detector(
-        pitch_step.pitch_step,
-        pitch_step.pitch_step_limit,
-        "semitones",
-        ("pitch",),
-        "3 s of voiced speech",
-    ),
-    "pace_drift": _Detector(
-        pace_drift.pace_drift,
-        lambda _: 15.0,
-        "%",
-        (),
-        f"{pace_drift.SHORTEST_SECONDS:.0f} s of speech",
-    ),
-}
+# A symptom's edges are only as exact as the segments or words that it was read from.
+_NEAR_SECONDS = 0.1
 
 
 def find_faults(
@@ -58,58 +32,39 @@ def find_faults(
 ) -> Report[FaultResult]:
     """Look for faults inside each turn. A bad result does not raise.
 
-    `kinds` are any of no_speech, dead_air, cut_off, pitch_step and pace_drift. One that is named
-    fails if every turn is too short for it. `limits` replaces a kind's limit, in its unit.
+    A kind that is named fails if no turn can be judged for it. `limits` replaces a kind's limit.
     """
-    settings, chosen = settings or Settings(), parse_limits(limits)
-    names = list(dict.fromkeys([*parse_kinds(kinds), *chosen]))
-
-    def stages(source: Audio, duration: float) -> set[Stage]:
-        needed: set[Stage] = {
-            "segments",
-            *(stage for name in names for stage in _DETECTORS[name].stages),
-        }
-        has_ending = "cut_off" in names and source.text is not None
-        if has_ending or ("pace_drift" in names and duration >= pace_drift.SHORTEST_SECONDS):
-            needed.add("words")
-        return needed
-
-    turns = analyse(audio, stages, settings)
-    amount = Amount(
-        turns=len(turns),
-        voiced_seconds=sum(turn.pitch.voiced_seconds for turn in turns if turn.pitch),
-        speech_seconds=sum(stretch.seconds for turn in turns for stretch in turn.stretches),
-    )
+    given = parse_limits(limits)
+    chosen = [KINDS[name] for name in dict.fromkeys([*parse_kinds(kinds), *given])]
+    features = [segments, *(feature for kind in chosen for feature in kind.features)]
+    turns = analyse(audio, features, settings or Settings())
+    amount = _amount(turns)
+    limit_of = {
+        kind.name: kind.limit(amount) if callable(kind.limit) else kind.limit for kind in chosen
+    } | given
+    by_turn = [_findings(turn, limit_of, amount) for turn in turns]
     results, notes = {}, []
-    problems: list[Problem] = speechless_turns(
-        [turn for turn in turns if turn.segments or "no_speech" not in names]
-    )
-    for name in names:
-        detector = _DETECTORS[name]
-        limit = chosen.get(name, detector.default_limit(amount))
-        findings = [detector.detect(turn, limit, amount) for turn in turns]
-        problems += [
-            Fault(
-                turn=turn.name, kind=name, start=round(start, 2), end=round(end, 2), message=message
-            )
-            for turn, finding in zip(turns, findings, strict=True)
-            for start, end, message in finding.hits
+    for kind in chosen:
+        findings = [found[kind.name] for found in by_turn]
+        named = kinds is not None or kind.name in given
+        results[kind.name] = _result(kind, findings, limit_of[kind.name], named)
+        skipped = [_reason(kind, each) for each in findings if each.worst is None]
+        if 0 < len(skipped) < len(turns):
+            where = f"in {len(skipped)} of {len(turns)} turns"
+            notes.append(f"{kind.name} is not judged {where}. {skipped[0]}")
+    problems: list[Problem] = [] if NO_SPEECH in chosen else speechless_turns(turns)
+    problems += _worst_first(
+        [
+            _fault(turn, name, hit, limit_of[name])
+            for turn, found in zip(turns, by_turn, strict=True)
+            for name, finding in found.items()
+            for hit in finding.hits
         ]
-        results[name] = _result(
-            detector, findings, limit, named=kinds is not None or name in chosen
-        )
-        if skipped := sum(finding.worst is None for finding in findings):
-            where = f" in {skipped} of {len(turns)} turns" if skipped < len(turns) else ""
-            notes.append(f"{name} is not judged{where}: it needs {detector.needs} in one turn.")
-    for turn in turns:
-        if (text := turn.transcript) and text.mismatch and not text.missing_ending:
-            problems.append(
-                Problem(turn=turn.name, message=f"does not match its text: {text.mismatch}")
-            )
+    )
     return Report(
-        kind="faults",
+        kind=FAULTS.name,
         subject=subject_of(turns),
-        instrument=instrument(settings, ["speech_rate"] * any(turn.transcript for turn in turns)),
+        instrument=instrument_of(turns),
         results=results,
         problems=tuple(problems),
         notes=(*notes, *unreliable_pitch_notes(turns)),
@@ -117,24 +72,74 @@ def find_faults(
     )
 
 
-def _result(
-    detector: _Detector, findings: Sequence[Finding], limit: float, named: bool
-) -> FaultResult:
-    values = [finding.worst for finding in findings if finding.worst is not None]
+def _amount(turns: Sequence[Turn]) -> Amount:
+    voiced = (pitch_track(turn).voiced_seconds for turn in turns if turn.knows(pitch_track))
+    spoken = (seconds_in(merge_segments(segments(turn))) for turn in turns)
+    return Amount(len(turns), sum(voiced), sum(spoken))
+
+
+def _findings(turn: Turn, limit_of: Mapping[str, float], amount: Amount) -> dict[str, Finding]:
+    """One cause gives one fault, so a hit that another kind explains is dropped."""
+    with turn:
+        found = {name: KINDS[name].detect(turn, limit, amount) for name, limit in limit_of.items()}
+    for name in found:
+        for symptom in found.keys() & KINDS[name].explains:
+            causes = found[name].hits
+            left = [hit for hit in found[symptom].hits if not _overlaps(hit, causes)]
+            found[symptom] = replace(found[symptom], hits=left)
+    return found
+
+
+def _overlaps(hit: Hit, others: Sequence[Hit]) -> bool:
+    start, end = hit.start - _NEAR_SECONDS, hit.end + _NEAR_SECONDS
+    return any(start < other.end and other.start < end for other in others)
+
+
+def _fault(turn: Turn, kind: str, hit: Hit, limit: float) -> Fault:
+    own = hit._asdict()
+    own |= {end: round(float(turn.audio.offset + own[end]), 2) for end in ("start", "end")}
+    return Fault(turn=turn.name, kind=kind, limit=limit, count=own.pop("times"), **own)
+
+
+def _worst_first(faults: Sequence[Fault]) -> list[Fault]:
+    """Turns by how many faults they have and how long those last, and a turn's faults by time."""
+    harm: Counter[str] = Counter()
+    for fault in faults:
+        harm[fault.turn] += 1 + round(fault.end - fault.start)
+    rank = {turn: place for place, (turn, _) in enumerate(harm.most_common())}
+    return sorted(faults, key=lambda fault: (rank[fault.turn], fault.start))
+
+
+def _reason(kind: FaultKind, finding: Finding) -> str:
+    return finding.reason or f"It needs {kind.needs} in one turn."
+
+
+def _result(kind: FaultKind, findings: Sequence[Finding], limit: float, named: bool) -> FaultResult:
+    values = [float(finding.worst) for finding in findings if finding.worst is not None]
     if not values:
-        return FaultResult(
-            status="unmeasured" if named else "not_applicable",
-            fails=named,
-            reason=f"It needs {detector.needs} in one turn. Give a longer one, or leave it out.",
-            limit=limit,
-            unit=detector.unit,
-        )
-    found = any(finding.hits for finding in findings)
-    low = detector.too_little_is_the_fault
+        reason = _reason(kind, findings[0]) + " Give it that, or leave it out of `kinds`." * named
+        return FaultResult.unjudged(reason, fails=named, limit=limit, unit=kind.unit)
+    found, low = any(finding.hits for finding in findings), kind.too_little_is_the_fault
     return FaultResult(
         status=("low" if low else "high") if found else "ok",
         fails=found,
         value=min(values) if low else max(values),
         limit=limit,
-        unit=detector.unit,
+        unit=kind.unit,
     )
+
+
+def _asked_by(case: Options) -> Options | None:
+    return {"kinds": None if case["faults"] is True else case["faults"]} if case["faults"] else None
+
+
+FAULTS = Check(
+    name="faults",
+    options=("kinds", "limits"),
+    run=find_faults,
+    result=FaultResult,
+    passed="has no faults",
+    failed="has faults",
+    asked_by=_asked_by,
+    asked_with="faults",
+)

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pytest_prosody.audio.timings import Word
-from pytest_prosody.checks.faults.finding import Amount, Finding, Hit
+from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
 from pytest_prosody.extraction.rhythm import SHORTEST_PAUSE
-from pytest_prosody.extraction.turn import Turn
+from pytest_prosody.extraction.turn import Turn, feature
+from pytest_prosody.extraction.words import transcript
 from pytest_prosody.reference.distribution import Floats
 
 SHORTEST_SECONDS = 40.0
@@ -43,8 +44,15 @@ class _Trend(NamedTuple):
     degrees: int
 
 
-def pace_drift(turn: Turn, limit: float, amount: Amount) -> Finding:
-    words = turn.transcript.words if turn.transcript else ()
+@feature(version=None)
+def _words_of_a_long_turn(turn: Turn) -> Sequence[Word]:
+    return transcript(turn).words if turn.duration >= SHORTEST_SECONDS else ()
+
+
+def _detect(turn: Turn, limit: float, amount: Amount) -> Finding:
+    words = _words_of_a_long_turn(turn)
+    if turn.duration >= SHORTEST_SECONDS and transcript(turn).unfollowed:
+        return Finding(None, reason=transcript(turn).unfollowed)
     if len(words) < 2 or words[-1].end - words[0].start < SHORTEST_SECONDS:
         return Finding(None)
     trends = sorted(_trends(*_paces(words)), reverse=True)
@@ -59,7 +67,7 @@ def pace_drift(turn: Turn, limit: float, amount: Amount) -> Finding:
         real = abs(percent) > limit and trend.score > stdtrit(trend.degrees, 1 - alpha / 2)
         if real and not any(hit.start < trend.end and trend.start < hit.end for hit in hits):
             verb = "speeds up" if percent > 0 else "slows"
-            hits.append(Hit(trend.start, trend.end, f"{verb} by {abs(percent):.0f}%"))
+            hits.append(Hit(trend.start, trend.end, f"{verb} by {abs(percent):.0f}%", abs(percent)))
     return Finding(abs(100 * math.expm1(trends[0].change)), sorted(hits))
 
 
@@ -105,3 +113,14 @@ def _ramp(times: Floats, paces: Floats, shape: tuple[float, float]) -> _Trend:
     # Noise often makes a slow climb look like a step, so a step must fit clearly better.
     score = abs(change) / error * (1 if shape[1] == 1 else _STEP_DISCOUNT)
     return _Trend(float(score), float(change), float(start), float(end), degrees)
+
+
+PACE_DRIFT = FaultKind(
+    name="pace_drift",
+    unit="%",
+    words="a pace that climbs or sags",
+    features=(_words_of_a_long_turn,),
+    detect=_detect,
+    limit=15.0,
+    needs=f"{SHORTEST_SECONDS:.0f} s of speech",
+)

@@ -5,7 +5,9 @@ import math
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from pytest_prosody.checks.faults.finding import Amount, Finding, Hit
+from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
+from pytest_prosody.extraction.pitch import pitch_track
+from pytest_prosody.extraction.speech import segments
 from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.reference.distribution import Floats
 
@@ -15,7 +17,7 @@ _STEPS_PER_WINDOW = 10
 _MOST_OVERLAP = 0.15
 
 
-def pitch_step_limit(amount: Amount) -> float:
+def _limit(amount: Amount) -> float:
     return 4.6 + 0.65 * _chances(amount)
 
 
@@ -24,13 +26,12 @@ def _chances(amount: Amount) -> float:
     return math.log(max(1.0, amount.voiced_seconds / 8))
 
 
-def pitch_step(turn: Turn, limit: float, amount: Amount) -> Finding:
-    if turn.pitch is None:
-        return Finding(None)
+def _detect(turn: Turn, limit: float, amount: Amount) -> Finding:
+    track = pitch_track(turn)
     # Praat finds a pitch in hum and noise too.
-    in_speech = np.searchsorted(np.ravel(turn.segments or []), turn.pitch.times) % 2 == 1
-    used = in_speech & (turn.pitch.f0 > 0)
-    pitches, times = 12 * np.log2(turn.pitch.f0[used]), turn.pitch.times[used]
+    in_speech = np.searchsorted(np.ravel(segments(turn)), track.times) % 2 == 1
+    used = in_speech & (track.f0 > 0)
+    pitches, times = 12 * np.log2(track.f0[used]), track.times[used]
     if len(pitches) < 2 * min(_WINDOWS):
         return Finding(None)
     overlap = _MOST_OVERLAP / (1 + 0.3 * _chances(amount))
@@ -45,7 +46,7 @@ def pitch_step(turn: Turn, limit: float, amount: Amount) -> Finding:
             if not taken[split]:
                 old, new = 2 ** (before / 12), 2 ** (after / 12)
                 message = f"steps {after - before:+.1f} semitones, from {old:.0f} to {new:.0f} Hz"
-                hits.append(Hit(float(times[split - 1]), float(times[split]), message))
+                hits.append(Hit(float(times[split - 1]), float(times[split]), message, strength))
             for centre in (index, split):
                 taken[max(0, centre - size // 2) : centre + size // 2] = True
     return Finding(steps[0][0] if steps else 0.0, sorted(hits))
@@ -77,3 +78,14 @@ def _best_split(pitches: Floats, index: int, size: int, before: float, after: fl
     near = pitches[index - size : index + size]
     favours_old = np.abs(near - after) - np.abs(near - before)
     return index - size + 1 + int(favours_old.cumsum()[:-1].argmax())
+
+
+PITCH_STEP = FaultKind(
+    name="pitch_step",
+    unit="semitones",
+    words="a change of voice",
+    features=(pitch_track, segments),
+    detect=_detect,
+    limit=_limit,
+    needs="3 s of voiced speech",
+)

@@ -15,7 +15,7 @@ from rapidfuzz.distance import Levenshtein
 from pytest_prosody.audio.spoken import Readings, readings
 from pytest_prosody.audio.timings import Word
 from pytest_prosody.extraction.ctc.emissions import Emissions, Indexes
-from pytest_prosody.extraction.turn import Transcript
+from pytest_prosody.extraction.ctc.transcript import Transcript
 
 # All in letters.
 _SHORTEST_ANCHOR = 6

@@ -6,7 +6,6 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,8 +13,7 @@ from pathlib import Path
 from pytest_prosody.errors import ModelError
 from pytest_prosody.extraction.cache import cached
 from pytest_prosody.extraction.hub import announced, fetch_error, fetch_files
-from pytest_prosody.metrics import GROUPS
-from pytest_prosody.settings import DEFAULT_MODEL, PROTOCOL_VERSION, Instrument, Settings
+from pytest_prosody.settings import DEFAULT_MODEL, Settings
 
 EXPORT_VERSION = 1
 _DESCRIPTION_FILES = ["config.json", "vocab.json"]
@@ -33,12 +31,6 @@ class Vocabulary:
     """Lower case, by index. Special tokens are empty."""
     blank: int
     separator: int
-
-
-def instrument(settings: Settings, metrics: Iterable[str]) -> Instrument:
-    """What measures `metrics`. Pitch alone does not depend on the model."""
-    times_words = any(name in GROUPS["rhythm"] for name in metrics)
-    return Instrument(PROTOCOL_VERSION, model_identity(settings) if times_words else None)
 
 
 def model_identity(settings: Settings) -> str:

@@ -4,13 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pytest_prosody.checks.arguments import DEFAULT_BAND, Limits, parse_band, parse_bounds
+from pytest_prosody.checks.arguments import DEFAULT_BAND, parse_band, parse_bounds
 from pytest_prosody.checks.placement import Humans, described, match_humans
-from pytest_prosody.checks.report import RegimeResult, Report, status_in, subject_of
+from pytest_prosody.checks.regime.results import RegimeResult
+from pytest_prosody.checks.report import Check, Limits, Options, Report, status_in, subject_of
 from pytest_prosody.checks.turn_problems import speechless_turns, wrong_voices
-from pytest_prosody.extraction.ctc.store import instrument
-from pytest_prosody.extraction.measurement import Measurement, measure
-from pytest_prosody.metrics import METRICS, MetricNames, select_metrics
+from pytest_prosody.extraction.measurement import measure
+from pytest_prosody.extraction.measures import select_metrics
+from pytest_prosody.extraction.measures.measure import Reading
+from pytest_prosody.metrics import METRICS, MetricNames
 from pytest_prosody.reference.distribution import Distribution
 from pytest_prosody.reference.strata import StratumSpec
 from pytest_prosody.reference.table import ReferenceSpec, load_reference
@@ -34,28 +36,29 @@ def evaluate(
     """
     settings, table = settings or Settings(), load_reference(reference)
     percentiles, limits = parse_band(band), parse_bounds(bounds)
-    names = list(
-        dict.fromkeys([*select_metrics(table.metrics if metrics is None else metrics), *limits])
-    )
+    names = list(dict.fromkeys([*select_metrics(metrics, table.metrics), *limits]))
     table.variables.resolve(stratum)
     measurement = measure(audio, names, settings=settings)
     turns = measurement.turns
-    humans = match_humans(table, stratum, turns, instrument(settings, names), settings)
+    humans = match_humans(table, stratum, turns, settings)
     results = {
-        name: _judge(name, measurement, humans, percentiles, limits.get(name)) for name in names
+        name: _judge(name, reading, humans, percentiles, limits.get(name))
+        if reading.applies or metrics is not None or name in limits
+        else RegimeResult.unjudged(reading.reason, fails=False)
+        for name, reading in measurement.readings.items()
     }
     notes = [*humans.notes, *measurement.remarks]
     notes += _length_notes(results)
-    details = humans.details()
+    details = humans.details
     if metrics is None and band is None and settings.protocol != "paper":
         results = _excuse_lesser_flags(results, table.joint_tail)
-        details["joint_tail"] = table.joint_tail
+        details = replace(details, joint_tail=table.joint_tail)
         if any(result.status in ("low", "high") for result in results.values()):
             notes.append(
                 f"With no metrics or band named, a flag fails only outside p{table.joint_tail:g}"
                 f"-p{100 - table.joint_tail:g}, where about 10% of humans have one."
             )
-    if len(names) < len(METRICS) and metrics is None:
+    if len(table.metrics) < len(METRICS) and metrics is None:
         notes.append(f"The reference has only {', '.join(table.metrics)}.")
     problems = []
     if len(turns) > 1:
@@ -63,7 +66,7 @@ def evaluate(
         if "f0_mean" in results and (pitch_band := results["f0_mean"].band):
             problems += wrong_voices(turns, pitch_band)
     return Report(
-        kind="regime",
+        kind=REGIME.name,
         subject=subject_of(turns),
         instrument=humans.instrument,
         results=results,
@@ -76,21 +79,18 @@ def evaluate(
 
 def _judge(
     name: str,
-    measurement: Measurement,
+    reading: Reading,
     humans: Humans,
     percentiles: tuple[float, float],
     bounds: Limits | None,
 ) -> RegimeResult:
-    value, obstacle = measurement[name], humans.obstacle(name)
+    value, obstacle = reading.value, humans.obstacle(name)
     if value is None or (obstacle and not bounds):
-        reason = measurement.reasons.get(name, obstacle)
         stratum = None if obstacle else humans.distribution(name).stratum
-        return RegimeResult(
-            status="unmeasured", fails=True, value=value, reason=reason, stratum=stratum
-        )
+        return RegimeResult.unjudged(reading.reason or obstacle, True, value=value, stratum=stratum)
     result = RegimeResult(status="ok", fails=False, value=value, band=bounds)
     if not obstacle:
-        distribution = humans.distribution(name, measurement.seconds(name))
+        distribution = humans.distribution(name, reading.seconds)
         result = replace(
             _placed(result, distribution.percentile_of(value)),
             **described(distribution),
@@ -100,21 +100,13 @@ def _judge(
             unadjusted_percentile=humans.distribution(name).percentile_of(value),
         )
     if name == "mean_pause_duration" and not value and not obstacle and humans.matches_length:
-        chance = humans.reference.percent_without_a_pause(measurement.speech_seconds)
+        chance = humans.reference.percent_without_a_pause(reading.seconds)
         if chance >= min(percentiles[0], DEFAULT_BAND[0]):
-            reason = f"{measurement.speech_seconds:.1f} s of speech is too short to expect a pause."
-            return RegimeResult(
-                status="not_applicable",
-                fails=False,
-                value=value,
-                reason=reason,
-                stratum=result.stratum,
-            )
+            reason = f"{reading.seconds:.1f} s of speech is too short to expect a pause."
+            return RegimeResult.unjudged(reason, False, value=value, stratum=result.stratum)
         result = _placed(result, chance)
     status = status_in(value, result.band or (None, None))
-    return replace(
-        result, status=status, fails=status != "ok", reason=measurement.caveats.get(name)
-    )
+    return replace(result, status=status, fails=status != "ok", reason=reading.caveat)
 
 
 def _placed(result: RegimeResult, percentile: float) -> RegimeResult:
@@ -137,9 +129,27 @@ def _excuse_lesser_flags(results: dict[str, RegimeResult], tail: float) -> dict[
 
 def _length_notes(results: Mapping[str, RegimeResult]) -> list[str]:
     lengths = {
-        METRICS[name].group: result.matched_seconds
+        METRICS[name]: result.matched_seconds
         for name, result in results.items()
         if result.matched_seconds
     }
     parts = " and ".join(f"{group} to {seconds:.1f} s" for group, seconds in lengths.items())
     return [f"Bands are widened for short speech: {parts}."] if lengths else []
+
+
+def _asked_by(case: Options) -> Options | None:
+    if case["regime"]:
+        return {}
+    return {"metrics": list(case["bounds"])} if case["bounds"] else None
+
+
+REGIME = Check(
+    name="regime",
+    options=("metrics", "stratum", "band", "bounds", "reference"),
+    run=evaluate,
+    result=RegimeResult,
+    passed="is in regime",
+    failed="is out of regime",
+    asked_by=_asked_by,
+    asked_with="regime, bounds",
+)

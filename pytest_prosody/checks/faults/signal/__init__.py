@@ -1,0 +1,5 @@
+"""Faults of the signal."""
+
+from pytest_prosody.checks.faults.kind import FaultKind
+
+KINDS: tuple[FaultKind, ...] = ()

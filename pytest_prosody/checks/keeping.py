@@ -1,0 +1,94 @@
+"""Writing the baselines that a test proposed, once it is known to have passed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pytest_prosody.checks.drift.baseline_files import BaselineFile, read_baseline
+from pytest_prosody.checks.records import AnyRecord, Outcome
+from pytest_prosody.errors import StoredDataError
+from pytest_prosody.options import BASELINE_FOLDER
+
+
+def finish(
+    records: Sequence[AnyRecord], outcome: Outcome, root: Path, report_only: bool = False
+) -> list[AnyRecord]:
+    """The records of a test that has ended, with its baselines written if it passed."""
+    fit = outcome == "passed" and not (report_only and not all(each.passed for each in records))
+    finished = []
+    for record in records:
+        use = record.baseline
+        if use and use.proposal and use.state in ("written", "learned"):
+            try:
+                if fit:
+                    use.file(root, record.name).write(use.proposal)
+                else:
+                    use = replace(use, state="withheld")
+            except StoredDataError as error:
+                record, use = replace(record, error=str(error)), replace(use, state="withheld")
+        finished.append(replace(record, outcome=outcome, baseline=use))
+    return finished
+
+
+def adopt(records: Iterable[AnyRecord], root: Path) -> list[Path]:
+    """Write the baselines that --prosody-update would have written in the run that gave these."""
+    wanted = []
+    for record in _adoptable(records):
+        assert record.baseline
+        file = record.baseline.file(root.absolute(), record.name)
+        if not (
+            file.test_file.is_file() and file.test_file.resolve().is_relative_to(root.resolve())
+        ):
+            raise StoredDataError(
+                f"{record.baseline.test_file} is not a file in {root.absolute()}. "
+                "Give pytest's root folder with --root."
+            )
+        file.read()  # One in a newer format must not be replaced.
+        wanted.append((file, record.baseline.proposal))
+    for file, proposal in wanted:
+        assert proposal
+        file.write(proposal)
+    return [file.path for file, _ in wanted]
+
+
+def _adoptable(records: Iterable[AnyRecord]) -> Iterator[AnyRecord]:
+    by_test = defaultdict(list)
+    for record in records:
+        by_test[record.test].append(record)
+    for own in by_test.values():
+        proposing = [each for each in own if each.baseline and each.baseline.proposal]
+        mended = [each for each in proposing if not each.passed]
+        failed = sum(not each.passed for each in own)
+        # A test that failed with no check failing had a reason of its own.
+        blocked = failed > len(mended) or (own[0].outcome == "failed" and not mended)
+        withheld = any(each.baseline and each.baseline.state == "withheld" for each in own)
+        if not (blocked or withheld or own[0].outcome in ("xfailed", "xpassed", "skipped")):
+            yield from proposing
+
+
+def unused(
+    outcomes: Mapping[Path, Mapping[str, bool]],
+    used: Iterable[BaselineFile],
+    whole_files: bool,
+    folders: Iterable[Path] = (),
+) -> list[Path]:
+    """Baselines that no test needs, given whether each test of each file passed.
+
+    A test that did not run is taken to be gone only if `whole_files` were run.
+    """
+    found, needed = [], {file.path for file in used}
+    for folder in sorted({*folders, *(file.parent / BASELINE_FOLDER for file in outcomes)}):
+        for path in sorted(set(folder.glob("*/*.json")) - needed):
+            test_file = folder.parent / path.parent.name
+            try:
+                test = read_baseline(path).test
+            except StoredDataError:
+                continue
+            ran = outcomes.get(test_file, {})
+            # A test that is skipped as a whole has no parameters in its name.
+            skipped = ran.get(test.partition("[")[0]) is False
+            gone = whole_files and test_file in outcomes and not skipped
+            if not test_file.exists() or ran.get(test, gone):
+                found.append(path)
+    return found

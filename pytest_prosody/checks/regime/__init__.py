@@ -1,0 +1,1 @@
+"""The regime check: is the speech in the range of matched humans?"""
