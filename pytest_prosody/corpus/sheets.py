@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -50,7 +51,7 @@ def read_sheet(path: Path) -> Sheet:
             cells = {}
             for name, value in pairs:
                 column = column_of(name)
-                cell = value.strip() if isinstance(value, str) else value
+                cell = _tidy(column, value)
                 columns[column] = None
                 if not _is_missing(column, cell):
                     cells[column] = cell
@@ -66,6 +67,13 @@ def read_sheet(path: Path) -> Sheet:
     except (OSError, ValueError, csv.Error) as error:
         raise StoredDataError(f"{path} cannot be read: {error}.") from None
     return Sheet(path, [column for column in columns if column], rows)
+
+
+def _tidy(column: str, value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    # An accent can be typed in two ways, and one speaker must not count as two.
+    return unicodedata.normalize("NFC", value.strip()) if column == "speaker" else value.strip()
 
 
 def _is_missing(column: str, cell: object) -> bool:
