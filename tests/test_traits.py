@@ -1,28 +1,75 @@
-"""Vox-Profile, on tiny random checkpoints that the original classes wrote."""
+"""Vox-Profile, on tiny random checkpoints: those that the original classes wrote, and our own."""
 
 import json
 
 import pytest
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
+from transformers import WavLMConfig, WavLMModel
 
 from pytest_prosody import Audio, ProsodyError, Settings, evaluate
 from pytest_prosody.extraction import traits, vox_profile
 from pytest_prosody.extraction.analysis import analyse
 from speech import MALE, RATE, REPLY, SHORT, junit_properties, samples
 
+HIDDEN, INNER, WIDTH, RANK = 16, 24, 8, 4
+ADAPTED = "backbone_model.encoder.layers.13.feed_forward.output_dense"
+# Each head's last bias outweighs the random weights, so that what it predicts is known.
+BIASES = {
+    "age-sex": {"age_dist": [-1.0], "sex": [2.0, 0.0]},
+    "emotion-dim": {"arousal": [2.0], "valence": [0.0], "dominance": [-2.0]},
+}
+
+
+def random_checkpoint(name):
+    config = WavLMConfig(
+        hidden_size=HIDDEN,
+        num_hidden_layers=24,
+        num_attention_heads=2,
+        intermediate_size=INNER,
+        conv_dim=[8] * 7,
+        do_stable_layer_norm=True,
+        feat_extract_norm="layer",
+    )
+    tensors = WavLMModel(config).state_dict(prefix="backbone_model.") | {"weights": torch.randn(25)}
+
+    def add(layer, *shape, bias=None):
+        tensors[f"{layer}.weight"] = 0.1 * torch.randn(shape)
+        tensors[f"{layer}.bias"] = torch.tensor(bias or [0.0] * shape[0])
+
+    for index, inputs in ((0, HIDDEN), (3, WIDTH), (6, WIDTH)):
+        add(f"model_seq.{index}", WIDTH, inputs, 1)
+    for head, bias in BIASES[name].items():
+        add(f"{head}_layer.0", WIDTH, WIDTH)
+        add(f"{head}_layer.2", len(bias), WIDTH, bias=bias)
+    if name == "age-sex":
+        tensors[f"{ADAPTED}.lora_A"] = torch.randn(RANK, INNER)
+        tensors[f"{ADAPTED}.lora_B"] = torch.randn(HIDDEN, RANK)
+    return tensors
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("vox-profile")
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        for name in BIASES:
+            (folder / name).mkdir()
+            save_file(random_checkpoint(name), folder / name / "model.safetensors")
+    return folder
+
 
 @pytest.fixture
-def tiny(data):
+def originals(data):
     return data / "vox-profile-tiny"
 
 
 @pytest.mark.parametrize("signal", ["a.wav", "b.wav"])
 @pytest.mark.parametrize("name", traits.MODELS)
-def test_outputs_are_the_originals(tiny, name, signal):
-    expected = json.loads((tiny / "expected.json").read_bytes())[name][signal]["outputs"]
-    found = vox_profile.load_vox_profile(tiny / name / "model.safetensors", name, "cpu")(
-        samples(tiny / signal)
+def test_outputs_are_the_originals(originals, name, signal):
+    expected = json.loads((originals / "expected.json").read_bytes())[name][signal]["outputs"]
+    found = vox_profile.load_vox_profile(originals / name / "model.safetensors", name, "cpu")(
+        samples(originals / signal)
     )
     if name == "age-sex":
         expected = {"sex": expected["sex_probabilities"][0], "age": expected["age_raw"]}
@@ -31,8 +78,8 @@ def test_outputs_are_the_originals(tiny, name, signal):
 
 
 @pytest.mark.parametrize("name", traits.MODELS)
-def test_the_full_size_keys_load_strictly(tiny, name):
-    listed = json.loads((tiny / "full-size-keys.json").read_bytes())
+def test_the_full_size_keys_load_strictly(originals, name):
+    listed = json.loads((originals / "full-size-keys.json").read_bytes())
     tensors = {
         key: torch.empty(shape, device="meta") for key, shape in listed[name]["keys"].items()
     }
@@ -41,15 +88,27 @@ def test_the_full_size_keys_load_strictly(tiny, name):
     assert {**found, "mask_time_prob": 0.075} == listed["backbone_config"]
 
 
+def test_each_trait_comes_from_its_own_head(tiny):
+    expected = {"sex": 0.881, "age": 26.9, "arousal": 0.881, "dominance": 0.119}
+    predicted = traits.predict_traits([Audio(SHORT[0])], expected, Settings(vox_profile=tiny))
+    assert predicted == pytest.approx(expected, rel=0.02)
+    assert traits.as_stratum_values(predicted)["sex"] == "female"
+
+
+def test_an_adapter_is_added_once_and_scaled_by_its_rank(tiny):
+    tensors = load_file(tiny / "age-sex" / "model.safetensors")
+    weight, down, up = (tensors[f"{ADAPTED}.{part}"] for part in ("weight", "lora_A", "lora_B"))
+    loaded = vox_profile.from_tensors(tensors, "age-sex").get_submodule(ADAPTED).weight
+    torch.testing.assert_close(loaded, weight + up @ down / RANK)
+
+
 @pytest.mark.parametrize(
     "change",
     [
         lambda tensors: tensors.pop("sex_layer.2.bias"),
-        lambda tensors: tensors.pop(
-            "backbone_model.encoder.layers.13.feed_forward.output_dense.lora_A"
-        ),
+        lambda tensors: tensors.pop(f"{ADAPTED}.lora_A"),
         lambda tensors: tensors.update(surplus=torch.zeros(1)),
-        lambda tensors: tensors.update({"age_dist_layer.2.weight": torch.zeros(7, 256)}),
+        lambda tensors: tensors.update({"age_dist_layer.2.weight": torch.zeros(7, WIDTH)}),
     ],
 )
 def test_other_weights_are_refused(tiny, change):
