@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from pytest_prosody.audio import decoding
 from pytest_prosody.audio.clip import MAX_CHANNELS, RATES, Block, Clip, collect, refuse_if_too_long
-from pytest_prosody.audio.timings import read_timings
+from pytest_prosody.audio.timings import Span, read_timings
 from pytest_prosody.errors import AudioError, unknown_name
 from pytest_prosody.settings import language_code
 
@@ -38,6 +38,8 @@ class Audio:
 
     offset = 0.0
     """When the turn starts, in the recording that it was cut from."""
+    excused: tuple[Span, ...] = ()
+    """Where, in its own time, a fault is not the speaker's doing."""
 
     def __init__(
         self,

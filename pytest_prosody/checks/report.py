@@ -178,6 +178,8 @@ class Check(Generic[ResultT]):
     name: str
     options: tuple[str, ...]
     """The keywords of `run` that a call, a marker, a suite or a command line may set."""
+    kinds: tuple[str, ...] = ()
+    """The names that its `kinds` and `limits` take."""
     run: Callable[..., Report[ResultT]]
     result: type[ResultT]
     passed: str

@@ -8,6 +8,7 @@ from typing import Any
 
 from pytest_prosody.checks.drift.baseline_files import BaselineFile, BaselineUse
 from pytest_prosody.checks.drift.storing import Policy, use_baseline
+from pytest_prosody.checks.listing import own_part
 from pytest_prosody.checks.records import AnyRecord, Record
 from pytest_prosody.checks.report import Check, Findings, Options, Report
 from pytest_prosody.errors import ProsodyError, SettingsError
@@ -66,7 +67,7 @@ class Runner:
         self, check: Check[Any], inputs: Inputs, name: str, is_repeat: bool
     ) -> tuple[Report[Any], BaselineUse | None]:
         audio, given = inputs()
-        options = layered(given, self.defaults())
+        options = layered(given, own_part(check, self.defaults()))
         arguments = {key: options.get(key) for key in check.options}
         settings = replace(self.settings, language=options.get("language", self.settings.language))
         if not check.takes_golden or arguments["golden"] is not None:

@@ -1,8 +1,10 @@
 """`find_faults`: what went wrong inside a clip, and when."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import filterfalse
 from typing import Any
 
 from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
@@ -38,7 +40,7 @@ def find_faults(
     chosen = [KINDS[name] for name in dict.fromkeys([*parse_kinds(kinds), *given])]
     features = [segments, *(feature for kind in chosen for feature in kind.features)]
     turns = analyse(audio, features, settings or Settings())
-    amount = _amount(turns)
+    amount = _amount(turns, frozenset(given))
     limit_of = {
         kind.name: kind.limit(amount) if callable(kind.limit) else kind.limit for kind in chosen
     } | given
@@ -72,22 +74,35 @@ def find_faults(
     )
 
 
-def _amount(turns: Sequence[Turn]) -> Amount:
+def _amount(turns: Sequence[Turn], given_limits: frozenset[str]) -> Amount:
     voiced = (pitch_track(turn).voiced_seconds for turn in turns if turn.knows(pitch_track))
     spoken = (seconds_in(merge_segments(segments(turn))) for turn in turns)
-    return Amount(len(turns), sum(voiced), sum(spoken))
+    return Amount(len(turns), sum(voiced), sum(spoken), given_limits)
 
 
 def _findings(turn: Turn, limit_of: Mapping[str, float], amount: Amount) -> dict[str, Finding]:
     """One cause gives one fault, so a hit that another kind explains is dropped."""
     with turn:
         found = {name: KINDS[name].detect(turn, limit, amount) for name, limit in limit_of.items()}
+
+    def drop(name: str, is_named_better: Callable[[Hit], bool]) -> None:
+        found[name] = replace(
+            found[name], hits=list(filterfalse(is_named_better, found[name].hits))
+        )
+
+    def overlaps(names: Iterable[str], hit: Hit) -> bool:
+        return any(_overlaps(hit, found[name].hits) for name in names if name in found)
+
+    for name in found:
+        drop(name, lambda hit: _is_excused(hit, turn) or overlaps(hit.gives_way_to, hit))
     for name in found:
         for symptom in found.keys() & KINDS[name].explains:
-            causes = found[name].hits
-            left = [hit for hit in found[symptom].hits if not _overlaps(hit, causes)]
-            found[symptom] = replace(found[symptom], hits=left)
+            drop(symptom, partial(overlaps, [name]))
     return found
+
+
+def _is_excused(hit: Hit, turn: Turn) -> bool:
+    return any(start <= hit.start and hit.end <= end for start, end in turn.audio.excused)
 
 
 def _overlaps(hit: Hit, others: Sequence[Hit]) -> bool:
@@ -97,6 +112,7 @@ def _overlaps(hit: Hit, others: Sequence[Hit]) -> bool:
 
 def _fault(turn: Turn, kind: str, hit: Hit, limit: float) -> Fault:
     own = hit._asdict()
+    del own["gives_way_to"]
     own |= {end: round(float(turn.audio.offset + own[end]), 2) for end in ("start", "end")}
     return Fault(turn=turn.name, kind=kind, limit=limit, count=own.pop("times"), **own)
 
@@ -136,6 +152,7 @@ def _asked_by(case: Options) -> Options | None:
 FAULTS = Check(
     name="faults",
     options=("kinds", "limits"),
+    kinds=tuple(KINDS),
     run=find_faults,
     result=FaultResult,
     passed="has no faults",

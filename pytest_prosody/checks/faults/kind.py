@@ -14,6 +14,8 @@ class Amount:
     turns: int
     voiced_seconds: float
     speech_seconds: float
+    given_limits: frozenset[str] = frozenset()
+    """The kinds whose limit is the user's own."""
 
 
 class Hit(NamedTuple):
@@ -28,6 +30,8 @@ class Hit(NamedTuple):
     times: int = 1
     period: float | None = None
     cause: str | None = None
+    gives_way_to: tuple[str, ...] = ()
+    """Kinds that name this hit better, where they overlap it."""
 
 
 @dataclass(frozen=True)
