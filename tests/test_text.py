@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_prosody import Audio, measure
-from pytest_prosody.audio.spoken import readings
-from pytest_prosody.extraction.ctc.alignment import align
+from pytest_prosody.audio.spoken import pieces
 from pytest_prosody.extraction.ctc.emissions import Emissions
 from pytest_prosody.extraction.ctc.store import Vocabulary
+from pytest_prosody.extraction.ctc.transcribing import transcribe
 from pytest_prosody.extraction.words import transcript as transcript_of
 from speech import MALE, RATE, REPLY, SHORT, samples, synthesised, text_of
 
@@ -29,6 +29,10 @@ def hearing(spoken):
     log_probabilities = np.full((len(path), len(TOKENS)), -12, np.float32)
     log_probabilities[np.arange(len(path)), path] = -0.01
     return Emissions(log_probabilities, np.arange(len(path)) / 50, VOCABULARY)
+
+
+def align(text, emissions):
+    return transcribe(emissions, text, english_only=False)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +75,7 @@ def test_text_is_counted_as_it_is_spoken(written, spoken):
 
 @given(st.text() | st.text("0123456789$€.,:-/%'stk "))
 def test_any_text_can_be_read_and_aligned(text):
-    assert all(reading == reading.lower() for piece in readings(text) for reading in piece)
+    assert all(reading == reading.lower() for piece in pieces(text) for reading in piece.readings)
     assert all(word.start < word.end for word in align(text, hearing("hello there")).words)
 
 

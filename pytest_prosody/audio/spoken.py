@@ -6,26 +6,22 @@ likely first, and the aligner takes the one that was heard.
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
-from itertools import product
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
 
-from num2words import num2words
+from pytest_prosody.audio import numerals
 
 Readings = tuple[str, ...]
 """Each is lower-case words with spaces between. An empty one means that nothing is said."""
+Kind = Literal["word", "name", "number", "free"]
+"""A `free` piece, such as an abbreviation or a part of a URL, has more readings than are listed."""
 
-_MONTHS = (
-    "january", "february", "march", "april", "may", "june", "july", "august", "september",
-    "october", "november", "december",
-)  # fmt: skip
-_CURRENCIES = {
-    "$": ("dollar", "cent", "cents"),
-    "€": ("euro", "cent", "cents"),
-    "£": ("pound", "penny", "pence"),
-    "¥": ("yen", "sen", "sen"),
-    "₹": ("rupee", "paisa", "paise"),
-}
-_SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion"}
+
+class Piece(NamedTuple):
+    readings: Readings
+    kind: Kind
+
+
 _SYMBOLS = {
     "%": "percent", "&": "and", "+": "plus|", "@": "at", "=": "equals|", "°": "degrees",
     "#": "|number|hashtag|pound", "/": "|slash|per|or", "\N{MULTIPLICATION SIGN}": "times|by",
@@ -44,109 +40,20 @@ _ABBREVIATIONS = {
     "kb": "kilobytes", "mb": "megabytes", "gb": "gigabytes", "tb": "terabytes", "hz": "hertz",
     "usd": "dollars|u s dollars", "eur": "euros", "gbp": "pounds", "f": "f|fahrenheit",
     "c": "c|celsius", "mon": "monday", "tue": "tuesday", "thu": "thursday", "fri": "friday",
-    "sept": "september", "e.g": "for example", "i.e": "that is",
-    **{month[:3]: month for month in _MONTHS},
+    "tues": "tuesday", "thurs": "thursday", "sept": "september",
+    "e.g": "for example", "i.e": "that is",
+    "http": "h t t p|", "https": "h t t p s|", "www": "w w w|",
+    **{month[:3]: month for month in numerals.MONTHS},
 }  # fmt: skip
-_LONGEST_QUANTITY = 15
 _NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)"
-
-
-def _say(number: int, form: str = "cardinal") -> str:
-    return re.sub(r"\W+", " ", num2words(number, to=form))
-
-
-def _either(*parts: Iterable[str]) -> list[str]:
-    """Every way of saying the parts one after another."""
-    return [" ".join(filter(None, choice)) for choice in product(*parts)]
-
-
-def _digit_by_digit(digits: str) -> list[str]:
-    said = " ".join(_say(int(digit)) for digit in digits)
-    return [said, said.replace("zero", "oh")]
-
-
-def _integer(written: str) -> list[str]:
-    digits = written.replace(",", "")
-    if len(digits) > _LONGEST_QUANTITY:
-        return _digit_by_digit(digits)
-    full = _say(int(digits))
-    quantity = [full.replace(" and ", " "), full, re.sub("^one ", "a ", full)]
-    in_pairs = []
-    if len(digits) in (3, 4):
-        head, tail = _say(int(digits[:-2])), int(digits[-2:])
-        in_pairs = [f"{head} {'oh ' * (tail < 10)}{_say(tail)}" if tail else f"{head} hundred"]
-    if len(digits) > 1 and digits[0] == "0":
-        return _digit_by_digit(digits) + quantity + in_pairs
-    if re.fullmatch(r"19\d\d|20[1-9]\d", written):
-        return in_pairs + quantity + _digit_by_digit(digits)
-    # "June 5" is said "June fifth".
-    day = _ordinal(digits) if 0 < int(digits) <= 31 else []
-    return quantity + in_pairs + _digit_by_digit(digits) + day
-
-
-def _number(whole: str, fraction: str | None = None) -> list[str]:
-    if not fraction:
-        return _integer(whole)
-    decimals = _digit_by_digit(fraction) + _integer(fraction)[:1]
-    return _either(_integer(whole)[:2] if whole else ["", "zero"], ["point", "", "dot"], decimals)
-
-
-def _ordinal(digits: str) -> list[str]:
-    return [_say(int(digits), "ordinal")]
-
-
-def _decade(digits: str) -> list[str]:
-    return [re.sub("y$", "ie", said) + "s" for said in _integer(digits)] + _either(
-        _integer(digits)[:1], ["seconds"]
-    )
-
-
-def _money(sign: str, whole: str, fraction: str | None, scale: str | None) -> list[str]:
-    unit, cent, cents = _CURRENCIES[sign]
-    units = [unit if whole == "1" and not scale else f"{unit}s"]
-    amounts = _either(_number(whole, fraction), [_SCALES.get((scale or "").lower(), scale or "")])
-    plain = _either(amounts, [*units, ""]) + _either([unit], amounts)
-    if scale or not fraction or len(fraction) != 2:
-        return plain
-    if fraction == "00":
-        return _either(_integer(whole), units) + plain
-    small = [f"{_say(int(fraction))} {cent if fraction == '01' else cents}"]
-    if whole == "0":
-        return small + plain
-    with_cents = _either(["and", ""], small) + _integer(fraction)[:1]
-    return _either(_integer(whole), [*units, ""], with_cents) + plain
-
-
-def _clock(hour: str, minute: str) -> list[str]:
-    hours = [_say(int(hour)), _say(int(hour) % 12 or 12)]
-    if minute == "00":
-        return _either(hours, ["", "o'clock", "hundred", "zero zero"])
-    said = _say(int(minute))
-    return _either(hours, [f"oh {said}", f"zero {said}"] if minute[0] == "0" else [said])
-
-
-def _date(year: str, month: str, day: str) -> list[str]:
-    years = _integer(year)[:3]
-    as_numbers = _either(_integer(month)[:1], _integer(day)[:1], years)
-    if not 1 <= int(month) <= 12:
-        return as_numbers
-    name = [_MONTHS[int(month) - 1]]
-    british = _either(["the", ""], _ordinal(day), ["of"], name, years)
-    return _either(name, _ordinal(day), years) + british + as_numbers
-
-
-def _iso_date(year: str, month: str, day: str) -> list[str]:
-    dashed = _either(
-        _integer(year)[:2], ["dash", ""], _integer(month)[:1], ["dash", ""], _integer(day)[:1]
-    )
-    return _date(year, month, day) + dashed
-
-
-def _slashed_date(first: str, second: str, year: str) -> list[str]:
-    slashed = _either(
-        _integer(first)[:1], ["slash"], _integer(second)[:1], ["slash"], _integer(year)[:2]
-    )
-    return _date(year, first, second) + _date(year, second, first) + slashed
+# Vowel signs and accents are part of a word, though `\w` leaves them out.
+_MARKS = "".join(
+    mark for mark in map(chr, range(0x300, 0x12000)) if unicodedata.category(mark)[0] == "M"
+)
+_LETTERS = rf"[^\W\d_½¼¾](?:[^\W\d_½¼¾]|[{_MARKS}])*"
+_ORDINARY_WORDS = ("a", "i", "may")
+_END_OF_SENTENCE = re.compile(r"(?:^|[!?:\n]|(?<!\b[DMS]r)(?<!\bMs)(?<!\bMrs)\.)\W*$")
+_ADDRESS = re.compile(r"://|\w@\w|\w\.[a-z]{2}|\w/[a-z]|\\\w|\w_\w")
 
 
 def _word(written: str) -> list[str]:
@@ -165,7 +72,7 @@ def _tag(inside: str) -> list[str]:
     return ["", " ".join(re.findall(r"[^\W\d_]+", inside.lower()))]
 
 
-def _emoji(symbol: str) -> list[str]:
+def _sign(symbol: str) -> list[str]:
     return ["", unicodedata.name(symbol, "").lower().replace("-", " ")]
 
 
@@ -173,41 +80,78 @@ _RULES: list[tuple[str, Callable[..., list[str]]]] = [
     (r"\[([^\[\]]{1,40})\]", _tag),
     (r"</?[a-z][^<>]{0,200}>", lambda: [""]),
     (
-        rf"([{''.join(_CURRENCIES)}]) ?({_NUMBER})(?:\.(\d+))?"
+        rf"([{''.join(numerals.CURRENCIES)}]) ?({_NUMBER})(?:\.(\d+))?"
         r"(?: ?(thousand|million|billion|trillion|bn|[kmb])\b)?",
-        _money,
+        numerals.money,
     ),
-    (r"(\d{4})-(\d\d)-(\d\d)(?!\d)", _iso_date),
-    (r"(\d\d?)/(\d\d?)/(\d{4}|\d\d)(?!\d)", _slashed_date),
-    (r"(\d\d?):(\d\d)(?!\d)", _clock),
-    (r"(\d{1,9})(?:st|nd|rd|th)\b", _ordinal),
-    (r"(\d{1,3}0)'?s\b", _decade),
-    (rf"({_NUMBER}|(?<!\w)(?=\.\d))(?:\.(\d+))?", _number),
-    (r"((?:[a-z]\.)+[a-z](?![a-z])|[^\W\d_½¼¾]+(?:'[^\W\d_]+)*)", _word),
+    (r"(\d{4})-(\d\d)-(\d\d)(?!\d)", numerals.iso_date),
+    (r"(\d\d?)/(\d\d?)/(\d{4}|\d\d)(?!\d)", numerals.slashed_date),
+    (r"(?<!/)([1-9]\d?)/([1-9]\d?)(?![\w/]|[.,]\d)", numerals.fraction),
+    (r"(\d\d?):(\d\d)(?!\d)", numerals.clock),
+    (r"(\d{1,9})(?:st|nd|rd|th)\b", numerals.ordinal),
+    (r"(\d{1,3}0)'?s\b", numerals.decade),
+    (rf"({_NUMBER}|(?<!\w)(?=\.\d))(?:\.(\d+))?", numerals.number),
+    (r"no\.(?= ?\d)", lambda: ["no", "number"]),
+    (rf"((?:[a-z]\.)+[a-z](?![a-z])|{_LETTERS}(?:'{_LETTERS})*)", _word),
+    (r":(?=//)", lambda: ["", "colon"]),
     (r"(?<=\w)\.(?=\w)", lambda: ["", "dot"]),
     (r"(?:-|\N{EN DASH}|\N{MINUS SIGN})(?= ?\d)", lambda: ["", "to", "dash", "minus"]),
     (f"([{re.escape(''.join(_SYMBOLS))}])", lambda sign: _SYMBOLS[sign].split("|")),
-    (r"([\u2600-\u27bf\U0001f300-\U0001faff])", _emoji),
+    (r"([¢§©®±²³÷<>^\u2100-\u2bff\u3380-\u33ff\U0001f300-\U0001faff])", _sign),
 ]
 _PATTERNS = [(re.compile(pattern, re.IGNORECASE), read) for pattern, read in _RULES]
 _TYPOGRAPHY = str.maketrans(
     "\N{RIGHT SINGLE QUOTATION MARK}\N{MODIFIER LETTER APOSTROPHE}\N{NO-BREAK SPACE}",
     "'' ",
-    "\N{SOFT HYPHEN}\N{ZERO WIDTH JOINER}",
+    "\N{SOFT HYPHEN}\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}",
 )
 
 
-def readings(text: str) -> list[Readings]:
-    """The readings of each piece of `text`, in order."""
+def pieces(text: str, language: str = "en") -> list[Piece]:
+    """Each piece of `text` that may be spoken, in order."""
     text = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
-    pieces: list[Readings] = []
+    in_address = bytearray(len(text))
+    for token in re.finditer(r"\S+", text):
+        if _ADDRESS.search(token[0]):
+            in_address[token.start() : token.end()] = b"\1" * len(token[0])
+    found = []
+    for match, read in _matches(text):
+        if language != "en":
+            found.append(_in_another_language(match[0], read is _word, language))
+            continue
+        said = tuple(dict.fromkeys(read(*match.groups())))
+        found.append(Piece(said, _kind(match, said, bool(in_address[match.start()]))))
+    return [piece for piece in found if any(piece.readings)]
+
+
+def _matches(text: str) -> Iterator[tuple[re.Match[str], Callable[..., list[str]]]]:
     position = 0
     while position < len(text):
         for pattern, read in _PATTERNS:
             if match := pattern.match(text, position):
-                pieces.append(tuple(dict.fromkeys(read(*match.groups()))))
+                yield match, read
                 position = match.end()
                 break
         else:
             position += 1
-    return [piece for piece in pieces if any(piece)]
+
+
+def _kind(match: re.Match[str], said: Readings, in_address: bool) -> Kind:
+    written = match[0]
+    if written[0] not in "[<" and re.search(r"[\d½¼¾]", written):
+        return "number"
+    if written.lower() in _ORDINARY_WORDS and not in_address:
+        return "word"
+    if in_address or len(said) > 1 or len(written) == 1:
+        return "free"
+    before = match.string[max(0, match.start() - 10) : match.start()]
+    if not written[0].isupper() or _END_OF_SENTENCE.search(before):
+        return "word"
+    # As in "Ste. 300".
+    return "free" if len(written) <= 4 and match.string.startswith(".", match.end()) else "name"
+
+
+def _in_another_language(written: str, is_word: bool, language: str) -> Piece:
+    if is_word:
+        return Piece((written.lower(),), "word")
+    return Piece((*numerals.in_language(written, language), ""), "free")

@@ -30,6 +30,11 @@ class Emissions:
     """When each frame starts."""
     vocabulary: store.Vocabulary
 
+    @property
+    def is_letter(self) -> NDArray[np.bool_]:
+        """For each token. An apostrophe has no sound, so it is none."""
+        return np.array([token not in ("", "'") for token in self.vocabulary.tokens])
+
     def spell(self, path: Indexes, offset: int = 0) -> list[tuple[Word, int, int]]:
         """The words of one token per frame, each with its first frame and its separator's.
 

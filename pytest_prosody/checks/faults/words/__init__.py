@@ -1,5 +1,6 @@
 """Faults of the words."""
 
-from pytest_prosody.checks.faults.kind import FaultKind
+from pytest_prosody.checks.faults.words.garbled import GARBLED
+from pytest_prosody.checks.faults.words.wrong_words import WRONG_WORDS
 
-KINDS: tuple[FaultKind, ...] = ()
+KINDS = (WRONG_WORDS, GARBLED)

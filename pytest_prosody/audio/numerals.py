@@ -1,0 +1,153 @@
+"""The usual English readings of numbers, money, times and dates, the most likely first."""
+
+import re
+from collections.abc import Iterable
+from itertools import product
+
+from num2words import num2words
+
+MONTHS = (
+    "january", "february", "march", "april", "may", "june", "july", "august", "september",
+    "october", "november", "december",
+)  # fmt: skip
+CURRENCIES = {
+    "$": ("dollar", "cent", "cents"),
+    "€": ("euro", "cent", "cents"),
+    "£": ("pound", "penny", "pence"),
+    "¥": ("yen", "sen", "sen"),
+    "₹": ("rupee", "paisa", "paise"),
+}
+_SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion"}
+_LONGEST_QUANTITY = 15
+
+
+def cardinal(number: int) -> str:
+    return re.sub(r"\W+", " ", num2words(number))
+
+
+def _either(*parts: Iterable[str]) -> list[str]:
+    """Every way of saying the parts one after another."""
+    return [" ".join(filter(None, choice)) for choice in product(*parts)]
+
+
+def _digit_by_digit(digits: str) -> list[str]:
+    said = " ".join(cardinal(int(digit)) for digit in digits)
+    return [said, said.replace("zero", "oh")]
+
+
+def _integer(written: str) -> list[str]:
+    digits = written.replace(",", "")
+    if len(digits) > _LONGEST_QUANTITY:
+        return _digit_by_digit(digits)
+    full = cardinal(int(digits))
+    quantity = [full.replace(" and ", " "), full, re.sub("^one ", "a ", full)]
+    in_pairs = []
+    if len(digits) in (3, 4):
+        head, tail = cardinal(int(digits[:-2])), int(digits[-2:])
+        in_pairs = [f"{head} {'oh ' * (tail < 10)}{cardinal(tail)}" if tail else f"{head} hundred"]
+    if len(digits) > 1 and digits[0] == "0":
+        return _digit_by_digit(digits) + quantity + in_pairs
+    if re.fullmatch(r"19\d\d|20[1-9]\d", written):
+        return in_pairs + quantity + _digit_by_digit(digits)
+    # "June 5" is said "June fifth".
+    day = ordinal(digits) if 0 < int(digits) <= 31 else []
+    return quantity + in_pairs + _digit_by_digit(digits) + day
+
+
+def number(whole: str, fraction: str | None = None) -> list[str]:
+    if not fraction:
+        return _integer(whole)
+    decimals = _digit_by_digit(fraction) + _integer(fraction)[:1]
+    return _either(_integer(whole)[:2] if whole else ["", "zero"], ["point", "", "dot"], decimals)
+
+
+def ordinal(digits: str) -> list[str]:
+    return [re.sub(r"\W+", " ", num2words(int(digits), to="ordinal"))]
+
+
+def decade(digits: str) -> list[str]:
+    return [re.sub("y$", "ie", said) + "s" for said in _integer(digits)] + _either(
+        _integer(digits)[:1], ["seconds"]
+    )
+
+
+def money(sign: str, whole: str, fraction: str | None, scale: str | None) -> list[str]:
+    unit, cent, cents = CURRENCIES[sign]
+    units = [unit if whole == "1" and not scale else f"{unit}s"]
+    amounts = _either(number(whole, fraction), [_SCALES.get((scale or "").lower(), scale or "")])
+    plain = _either(amounts, [*units, ""]) + _either([unit], amounts)
+    if scale or not fraction or len(fraction) != 2:
+        return plain
+    if fraction == "00":
+        return _either(_integer(whole), units) + plain
+    small = [f"{cardinal(int(fraction))} {cent if fraction == '01' else cents}"]
+    if whole == "0":
+        return small + plain
+    with_cents = _either(["and", ""], small) + _integer(fraction)[:1]
+    return _either(_integer(whole), [*units, ""], with_cents) + plain
+
+
+def clock(hour: str, minute: str) -> list[str]:
+    hours = [cardinal(int(hour)), cardinal(int(hour) % 12 or 12)]
+    hours += [f"{zero} {hours[0]}" for zero in ("oh", "zero") if hour[0] == "0"]
+    if minute == "00":
+        named = {0: ["midnight"], 12: ["noon", "midnight"]}.get(int(hour), [])
+        return _either(hours, ["", "o'clock", "hundred", "zero zero"]) + named
+    said = cardinal(int(minute))
+    plain = _either(hours, [f"oh {said}", f"zero {said}"] if minute[0] == "0" else [said])
+    distance = min(int(minute), abs(60 - int(minute)))
+    amount = {15: ["quarter", "a quarter"], 30: ["half"]}.get(distance, [cardinal(distance)])
+    if int(minute) <= 30:
+        return plain + _either(amount, ["past"], hours[1:2])
+    return plain + _either(amount, ["to"], [cardinal(int(hour) % 12 + 1)])
+
+
+def _date(year: str, month: str, day: str) -> list[str]:
+    years = _integer(year)[:3]
+    as_numbers = _either(_integer(month)[:1], _integer(day)[:1], years)
+    if not 1 <= int(month) <= 12:
+        return as_numbers
+    name = [MONTHS[int(month) - 1]]
+    british = _either(["the", ""], ordinal(day), ["of"], name, years)
+    return _either(name, ordinal(day), years) + british + as_numbers
+
+
+def iso_date(year: str, month: str, day: str) -> list[str]:
+    dashed = _either(
+        _integer(year)[:2], ["dash", ""], _integer(month)[:1], ["dash", ""], _integer(day)[:1]
+    )
+    return _date(year, month, day) + dashed
+
+
+def slashed_date(first: str, second: str, year: str) -> list[str]:
+    slashed = _either(
+        _integer(first)[:1], ["slash"], _integer(second)[:1], ["slash"], _integer(year)[:2]
+    )
+    return _date(year, first, second) + _date(year, second, first) + slashed
+
+
+def fraction(above: str, below: str) -> list[str]:
+    """A fraction, a score, or a day of the year."""
+    top, bottom = cardinal(int(above)), cardinal(int(below))
+    part = {"2": ["half"], "4": ["quarter", "fourth"]}.get(below, ordinal(below))
+    parts = part if above == "1" else [f"{name}s" for name in part]
+    days = [
+        f"{MONTHS[int(month) - 1]} {ordinal(day)[0]}"
+        for month, day in ((above, below), (below, above))
+        if 1 <= int(month) <= 12
+    ]
+    return (
+        _either([top], ["", "slash", "per", "or", "of", "over", "out of"], [bottom])
+        + _either([top, "a", "and a", ""] if above == "1" else [top, f"and {top}"], parts)
+        + days
+    )
+
+
+def in_language(written: str, language: str) -> list[str]:
+    """Each run of digits as a quantity, in a language other than English."""
+    runs = re.findall(rf"\d{{1,{_LONGEST_QUANTITY}}}", written)
+    try:
+        said = " ".join(num2words(int(digits), lang=language) for digits in runs)
+    except (NotImplementedError, OverflowError):
+        said = " ".join(runs)
+    return [said.lower().replace("-", " ")]

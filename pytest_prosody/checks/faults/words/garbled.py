@@ -1,0 +1,32 @@
+"""A stretch that sounds like speech and is not words."""
+
+from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
+from pytest_prosody.checks.faults.words.unheard import unheard
+from pytest_prosody.extraction.turn import Turn
+from pytest_prosody.extraction.words import transcript
+
+
+def _detect(turn: Turn, limit: float, amount: Amount) -> Finding:
+    if finding := unheard(turn):
+        return finding
+    said = transcript(turn)
+    # Without a text, nothing tells babble from a language that the model lacks.
+    unless = ", or not English: then set `language`, and a `model` that knows it"
+    unless *= bool(said.unfollowed) and turn.audio.text is None
+    hits = [
+        Hit(start, end, f"is garbled for {end - start:.1f} s{unless}", round(end - start, 2))
+        for start, end in said.garbled
+        if end - start > limit
+    ]
+    return Finding(max((end - start for start, end in said.garbled), default=0.0), hits)
+
+
+GARBLED = FaultKind(
+    name="garbled",
+    unit="s",
+    words="speech that is not words",
+    features=(transcript,),
+    detect=_detect,
+    limit=0.5,
+    explains=("wrong_words", "cut_off", "pace_drift"),
+)

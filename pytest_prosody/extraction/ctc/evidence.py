@@ -1,0 +1,169 @@
+"""Whether a difference between the text and what was heard is the speaker's or the model's.
+
+The evidence is a log likelihood ratio, in nats: how much better the audio fits other words than
+the text's. What is enough depends on what is at stake, and on how sure the model is just there.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
+
+from pytest_prosody.extraction.ctc import lexicon, meaning, paths
+from pytest_prosody.extraction.ctc.alignment import Written
+from pytest_prosody.extraction.ctc.clarity import Heard, mean_doubt
+from pytest_prosody.extraction.ctc.differences import Difference
+from pytest_prosody.extraction.ctc.emissions import Emissions
+
+# The evidence that is needed where the model is sure.
+_ADDED, _AT_STAKE, _MISSING, _CHANGED, _AMONG_NAMES = 10.0, 17.0, 20.0, 36.0, 50.0
+_RIVAL, _RIVAL_PER_LETTER = 3.0, 4.5
+# How much more is needed for each nat of doubt, and where the model makes its worst guesses.
+_PER_DOUBT, _NOT_A_WORD, _FIRST_WORD, _BESIDE_A_MISHEARING = 2.5, 1.25, 1.25, 1.6
+_NEARBY_WORDS, _SENTENCE_WORDS = 4, 6
+_MISHEARD_SHARE = 0.35
+"""Of a phrase's sounds."""
+
+
+class Account(NamedTuple):
+    """What may have been said in place of the text, and the evidence that it needs."""
+
+    words: list[str]
+    needed: float
+    closer_by: float = 0.0
+    """How many sounds nearer than the text it must be to what was heard."""
+
+
+class Suspicion:
+    def __init__(
+        self,
+        difference: Difference,
+        text: Sequence[Written],
+        speech: Sequence[Heard],
+        emissions: Emissions,
+    ) -> None:
+        self.difference, self._speech, self._emissions = difference, speech, emissions
+        self._written = text[difference.expected]
+        self._expected = [word.text for word in self._written]
+        self._heard = [word.text for word in speech[difference.heard]]
+        self._before, self._after = difference.around(text)
+        around = [*self._before[-1:], *self._written, *self._after[:1]]
+        self._in_a_code = any(word.kind in ("number", "free") for word in around)
+        # No run of hard names comes out as a sentence of plain English.
+        plain = sum(word.is_sure for word in speech[difference.heard])
+        is_plain = plain >= max(_SENTENCE_WORDS, 0.8 * len(self._heard))
+        self._loose = [
+            word
+            for word in self._written
+            if word.kind == "free" or (_is_loose(word) and not is_plain)
+        ]
+        self._apart = lexicon.distance(self._expected, self._heard)
+
+    @property
+    def unexplained(self) -> float:
+        """How many sounds differ by more than mishearing accounts for."""
+        firm = lexicon.length(self._expected) - lexicon.length([w.text for w in self._loose])
+        misheard = _MISHEARD_SHARE * min(firm, lexicon.length(self._heard))
+        return self._apart - sum(map(_leeway, self._loose)) - misheard
+
+    def holds(self) -> bool:
+        if self.difference.is_long:
+            return not self._heard or self.unexplained > 0
+        before, after = ([word.text for word in side] for side in (self._before, self._after))
+        if meaning.same_number(before, self._expected, self._heard, after, self._in_a_code):
+            return False
+        accounts = list(self._accounts())
+        of_text = self._cost(self._expected) if accounts else 0.0
+        return any(of_text - self._cost(words) > needed for words, needed, _ in accounts)
+
+    def _accounts(self) -> Iterator[Account]:
+        """Each but the last changes one word, so that a misheard neighbour counts for nothing."""
+        nearby = self._caution(_NEARBY_WORDS)
+        for accounts in (self._with_a_rival(), self._with_a_word_less(), self._with_a_word_more()):
+            closer = [
+                (apart, words, needed)
+                for words, needed, closer_by in accounts
+                if (apart := lexicon.distance(words, self._heard)) < self._apart - closer_by
+            ]
+            for apart, words, needed in sorted(closer)[:2]:
+                # The model may spell "four" as "for", and then doubts every other spelling.
+                yield Account(words if apart else self._heard, needed * nearby)
+        if in_all := self._needed_for_all_that_was_heard():
+            yield Account(self._heard, in_all * max(nearby, self._caution(0)))
+
+    def _with_a_rival(self) -> Iterator[Account]:
+        """Another number, day or letter, or the opposite sense."""
+        for index, word in enumerate(self._expected):
+            if word in ("a", "i", "oh") and not self._in_a_code:
+                continue
+            for rival in meaning.rivals(word):
+                letters = Indel.distance(word.replace("'", ""), rival.replace("'", ""))
+                # The model leans on its sense of grammar for contractions.
+                most = _CHANGED if "'" in word + rival else _AT_STAKE
+                needed = min(_RIVAL + _RIVAL_PER_LETTER * letters, most)
+                yield Account(_replaced(self._expected, index, rival), needed)
+        if all(map(meaning.is_numeric, [*self._expected, *self._heard])):
+            yield Account(self._heard, _AT_STAKE)
+
+    def _with_a_word_less(self) -> Iterator[Account]:
+        for index, word in enumerate(self._written):
+            at_stake = meaning.is_at_stake(word.text)
+            if at_stake or not (_is_loose(word) or word.text in meaning.FILLERS):
+                half = lexicon.length([word.text]) / 2
+                needed = _AT_STAKE if at_stake else _MISSING
+                yield Account(_replaced(self._expected, index), needed, half)
+
+    def _with_a_word_more(self) -> Iterator[Account]:
+        if any(word.kind == "free" for word in self._written):
+            return
+        for word in self._heard:
+            if lexicon.is_word(word) and word not in meaning.FILLERS:
+                needed = _ADDED if len(word) > 2 else _AT_STAKE
+                needed *= _BESIDE_A_MISHEARING if self._expected else 1
+                for at in range(len(self._expected) + 1):
+                    words = [*self._expected[:at], word, *self._expected[at:]]
+                    yield Account(words, needed, 0.7 * lexicon.length([word]))
+
+    def _needed_for_all_that_was_heard(self) -> float | None:
+        if meaning.FILLERS.issuperset([*self._expected, *self._heard]):
+            return None
+        if not self._heard:
+            return _AMONG_NAMES if all(w.kind == "free" for w in self._written) else _MISSING
+        caution = 1 if all(map(lexicon.is_word, self._heard)) else _NOT_A_WORD
+        if not self._expected:
+            return _MISSING * caution
+        caution *= 1 if self.difference.heard.start else _FIRST_WORD
+        needed = _AMONG_NAMES if self._loose else _CHANGED
+        return needed * caution if self.unexplained > 0.5 else None
+
+    def _caution(self, reach: int) -> float:
+        """For the doubt over what was heard, and over `reach` words on each side of it."""
+        start, stop = self.difference.heard.start, self.difference.heard.stop
+        return 1 + _PER_DOUBT * mean_doubt(self._speech[max(0, start - reach) : stop + reach])
+
+    def _cost(self, words: list[str]) -> float:
+        """With the word heard on each side, since where a word ends is not known."""
+        start, stop = self.difference.heard.start, self.difference.heard.stop
+        before, after = self._speech[max(0, start - 1) : start], self._speech[stop : stop + 1]
+        frames = slice(
+            before[0].frames.start if before else 0, after[0].frames.stop if after else None
+        )
+        spelled = [*(word.text for word in before), *words, *(word.text for word in after)]
+        return paths.cost(spelled, self._emissions, frames)
+
+
+def _replaced(words: list[str], index: int, *others: str) -> list[str]:
+    return [*words[:index], *others, *words[index + 1 :]]
+
+
+def _is_loose(word: Written) -> bool:
+    """Whether there is no telling just how the word will be said, or spelt by the model."""
+    return word.kind in ("name", "free") or not lexicon.is_word(word.text)
+
+
+def _leeway(word: Written) -> float:
+    """By how many sounds a loose word may differ."""
+    sounds = lexicon.length([word.text])
+    if word.kind == "free":
+        return sounds + 4
+    return sounds / 2 if lexicon.is_word(word.text) else sounds + 1
