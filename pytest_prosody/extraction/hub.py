@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
@@ -31,24 +31,51 @@ def announced(message: str) -> Iterator[None]:
         print(f"pytest-prosody: done in {time.monotonic() - started:.0f} s", file=sys.stderr)
 
 
-def fetch_files(model: str, names: list[str], notice: str, way_out: str) -> Path:
+def fetch_files(model: str, names: Sequence[str], notice: str, way_out: str) -> Path:
     """The folder that holds `names` for `repository@revision`. Only what is missing is fetched."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import hf_hub_download
 
     repository, _, revision = model.partition("@")
-    try:
-        paths = [try_to_load_from_cache(repository, name, revision=revision) for name in names]
-        if not all(isinstance(path, str) for path in paths):
+    with _asking(repository, way_out):
+        paths = [_on_disk(model, name) for name in names]
+        if not all(paths):
             with announced(f"downloading {repository} {notice}"):
                 paths = [hf_hub_download(repository, name, revision=revision) for name in names]
-    except Exception as error:  # The client raises its HTTP library's errors as well as its own.
-        raise fetch_error(repository, error, way_out) from None
     return Path(str(paths[0])).parent
 
 
-def fetch_error(repository: str, error: Exception, way_out: str) -> ModelError:
-    reason = (str(error).strip().splitlines() or [""])[0][:160]
-    return ModelError(
-        f"{repository} cannot be fetched from Hugging Face ({type(error).__name__}: {reason}). "
-        f"{way_out}"
-    )
+def first_present(model: str, names: Sequence[str], way_out: str) -> str | None:
+    """The first of `names` that `repository@revision` has. One that is on disk comes first."""
+    from huggingface_hub import file_exists
+
+    repository, _, revision = model.partition("@")
+    with _asking(repository, way_out):
+        on_disk = (name for name in names if _on_disk(model, name))
+        on_hub = (name for name in names if file_exists(repository, name, revision=revision))
+        return next(on_disk, None) or next(on_hub, None)
+
+
+def _on_disk(model: str, name: str) -> str | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    repository, _, revision = model.partition("@")
+    path = try_to_load_from_cache(repository, name, revision=revision)
+    # A file that is known to be absent gets a marker, which is true.
+    return path if isinstance(path, str) else None
+
+
+@contextmanager
+def _asking(repository: str, way_out: str) -> Iterator[None]:
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    try:
+        yield
+    except RemoteEntryNotFoundError as error:
+        name = error.response.url.path.rpartition("/")[2]
+        raise ModelError(f"{repository} has no {name}. Name a model that has one.") from None
+    except Exception as error:  # The client raises its HTTP library's errors as well as its own.
+        reason = (str(error).strip().splitlines() or [""])[0][:160]
+        raise ModelError(
+            f"{repository} cannot be fetched from Hugging Face "
+            f"({type(error).__name__}: {reason}). {way_out}"
+        ) from None

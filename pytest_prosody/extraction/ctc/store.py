@@ -6,19 +6,32 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from pytest_prosody.errors import ModelError
 from pytest_prosody.extraction.cache import cached
-from pytest_prosody.extraction.hub import announced, fetch_error, fetch_files
+from pytest_prosody.extraction.hub import announced, fetch_files, first_present
+from pytest_prosody.files import safe_file_name, write_atomically
 from pytest_prosody.settings import DEFAULT_MODEL, Settings
 
 EXPORT_VERSION = 1
 _DESCRIPTION_FILES = ["config.json", "vocab.json"]
 _WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
 _DEFAULT_WEIGHTS_SHA256 = "8aa76ab2243c81747a1f832954586bc566090c83a0ac167df6f31f0fa917d74a"
+_PLAIN_WAV2VEC2 = {
+    "model_type": "wav2vec2",
+    "conv_kernel": [10, 3, 3, 3, 3, 2, 2],
+    "conv_stride": [5, 2, 2, 2, 2, 2, 2],
+    "feat_extract_activation": "gelu",
+    "hidden_act": "gelu",
+    "add_adapter": False,
+    "adapter_attn_dim": None,
+}
+_PINNED = r"[\w.-]+/[\w.-]+@[0-9a-f]{40}"
 _WAY_OUT = (
     "Check the name and the network, run `pytest-prosody models fetch` where there is one, or set "
     'PROSODY_MODEL to a local folder. metrics="pitch" needs no model.'
@@ -35,14 +48,14 @@ class Vocabulary:
 
 def model_identity(settings: Settings) -> str:
     """`name@revision`. A local folder is named by its weights, so it can move."""
-    if re.fullmatch(r"[\w.-]+/[\w.-]+@[0-9a-f]{40}", settings.model):
+    if re.fullmatch(_PINNED, settings.model):
         return settings.model
     if folder := _local_folder(settings.model):
         weights = _local_weights(folder)
         status = weights.stat()
         digest = _weights_digest(weights, (status.st_size, status.st_mtime_ns), settings)
         return DEFAULT_MODEL if digest == _DEFAULT_WEIGHTS_SHA256 else f"local@{digest[:40]}"
-    return _pinned(settings.model)
+    return _pinned(settings.model, settings.cache_dir)
 
 
 def _local_folder(model: str) -> Path | None:
@@ -58,7 +71,8 @@ def _local_weights(folder: Path) -> Path:
     weights = [folder / name for name in _WEIGHT_FILES if (folder / name).is_file()]
     if not weights or not all((folder / name).is_file() for name in _DESCRIPTION_FILES):
         raise ModelError(
-            f"{folder} is not a CTC model. It needs config.json, vocab.json and {_WEIGHT_FILES[0]}."
+            f"{folder} is not a CTC model. It needs config.json, vocab.json, and "
+            f"{' or '.join(_WEIGHT_FILES)}."
         )
     return weights[0]
 
@@ -73,12 +87,27 @@ def _weights_digest(path: Path, version: tuple[int, int], settings: Settings) ->
 
 
 @cache
-def _pinned(model: str) -> str:
+def _pinned(model: str, cache_dir: Path) -> str:
+    """The commit that a name stood for when first used. It is kept, so later runs ask nobody."""
     repository, _, revision = model.partition("@")
     if not revision and DEFAULT_MODEL.startswith(f"{repository}@"):
         return DEFAULT_MODEL
-    snapshot = fetch_files(f"{repository}@{revision or 'main'}", ["config.json"], "", _WAY_OUT)
-    return f"{repository}@{snapshot.name}"
+    record = cache_dir / "models" / f"{safe_file_name(model)}.revision"
+    with suppress(OSError, ValueError):
+        if re.fullmatch(_PINNED, pinned := record.read_text("utf-8")):
+            return pinned
+    snapshot = _description(f"{repository}@{revision or 'main'}")
+    pinned = f"{repository}@{snapshot.name}"
+    with suppress(OSError):
+        write_atomically(record, pinned)
+    return pinned
+
+
+def _description(model: str) -> Path:
+    """The small files, which show whether the weights are worth their download."""
+    folder = fetch_files(model, _DESCRIPTION_FILES, "to see what it is", _WAY_OUT)
+    read_vocabulary(folder)
+    return folder
 
 
 def source_folder(settings: Settings) -> Path:
@@ -87,24 +116,13 @@ def source_folder(settings: Settings) -> Path:
         _local_weights(folder)
         return folder
     model = model_identity(settings)
-    names = [*_DESCRIPTION_FILES, _hub_weights_name(model)]
-    return fetch_files(
-        model, names, "to time words, once" + " (380 MB)" * (model == DEFAULT_MODEL), _WAY_OUT
-    )
-
-
-def _hub_weights_name(model: str) -> str:
-    from huggingface_hub import list_repo_files, try_to_load_from_cache
-
-    repository, _, revision = model.partition("@")
-    for name in _WEIGHT_FILES:
-        if model == DEFAULT_MODEL or try_to_load_from_cache(repository, name, revision=revision):
-            return name
-    try:
-        listed = list_repo_files(repository, revision=revision)
-    except Exception as error:
-        raise fetch_error(repository, error, _WAY_OUT) from None
-    return next((name for name in _WEIGHT_FILES if name in listed), _WEIGHT_FILES[0])
+    if model == DEFAULT_MODEL:
+        names = [*_DESCRIPTION_FILES, _WEIGHT_FILES[0]]
+        return fetch_files(model, names, "to time words, once (380 MB)", _WAY_OUT)
+    _description(model)
+    if weights := first_present(model, _WEIGHT_FILES, _WAY_OUT):
+        return fetch_files(model, [weights], "to time words, once", _WAY_OUT)
+    raise ModelError(f"{model} has no {' or '.join(_WEIGHT_FILES)}. Name a model that has one.")
 
 
 def exported_folder(settings: Settings) -> Path:
@@ -158,20 +176,28 @@ def read_vocabulary(folder: Path) -> Vocabulary:
     """The model's tokens, once it is known to be of a kind that can time words."""
     try:
         config, indexes = (json.loads((folder / name).read_bytes()) for name in _DESCRIPTION_FILES)
-        layout = [config.get(key) for key in ("model_type", "conv_kernel", "conv_stride")]
+        _require_wav2vec2_for_ctc(folder, config)
         by_index = {index: token for token, index in indexes.items()}
         tokens = [by_index.get(index, "") for index in range(config["vocab_size"])]
-        vocabulary = Vocabulary(
+        places = range(len(tokens))
+        return Vocabulary(
             tuple(token.lower() if len(token) == 1 and token != "|" else "" for token in tokens),
-            config["pad_token_id"],
-            indexes["|"],
+            places.index(config["pad_token_id"]),
+            places.index(indexes["|"]),
         )
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise ModelError(
             f"{folder} is not a character CTC model with '|' between words ({error!r}). "
             "Name another, or delete the folder if it is a damaged download."
         ) from None
-    usual = ["wav2vec2", [10, 3, 3, 3, 3, 2, 2], [5, 2, 2, 2, 2, 2, 2]]
-    if layout != usual or config.get("add_adapter") or config.get("adapter_attn_dim"):
-        raise ModelError(f"{folder} is not a plain wav2vec2 model. Name one that is.")
-    return vocabulary
+
+
+def _require_wav2vec2_for_ctc(folder: Path, config: dict[str, Any]) -> None:
+    for key, usual in _PLAIN_WAV2VEC2.items():
+        if (found := config.get(key, usual)) != usual:
+            raise ModelError(
+                f"{folder} is not a plain wav2vec2 model: its {key} is {found!r}. Name one that is."
+            )
+    # The first CTC models were saved as Wav2Vec2ForMaskedLM.
+    if (kinds := config.get("architectures")) and not re.search("CTC|MaskedLM", str(kinds)):
+        raise ModelError(f"{folder} is a {kinds[0]}. Name a model that is trained for CTC.")
