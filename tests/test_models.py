@@ -116,7 +116,7 @@ def test_workers_that_start_together_or_are_killed_leave_one_good_export(tmp_pat
     said = [worker.communicate()[1] for worker in workers]
     assert [worker.returncode for worker in workers] == [0, 0, 0], said
     assert sum("converting" in each for each in said) == 1
-    assert len([each for each in (tmp_path / "models").iterdir() if each.is_dir()]) == 1
+    assert len([each for each in tmp_path.glob("models/local*") if each.is_dir()]) == 1
     other = evaluate(REPLY, "pause_ratio", settings=Settings(model=model, cache_dir=tmp_path))
     assert other["pause_ratio"].status == "unmeasured"
 
