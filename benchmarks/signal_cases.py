@@ -1,0 +1,133 @@
+"""Failures of the signal, each with its right name, made at a strength from any clip.
+
+A case is `spoil(samples, rate, at, strength, seed)`, where `at` is a time inside loud speech.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks import damage as d
+
+
+class Case(NamedTuple):
+    name: str
+    kind: str
+    spoil: object
+    usual: tuple
+    """Strengths at which it is reported, or plainly heard."""
+    weaker: tuple = ()
+    """From the strongest down."""
+
+
+def _seams(x, rate, at, ms, seed):
+    return d.gaps(x, rate, d.every(0.1 + 0.11 * (seed % 3), x, rate), ms / 1000)
+
+
+def _holes(x, rate, at, ms, seed):
+    return d.holes(x, rate, d.loud_moments(x, rate, 4, seed), ms / 1000, hold=seed % 3 == 0)
+
+
+def _clicks(x, rate, at, db, seed):
+    return d.clicks(x, rate, d.every(0.25, x, rate), db, seed=seed)
+
+
+def _lost_samples(x, rate, at, ms, seed):
+    size = round(0.2 * rate)
+    return x[np.arange(len(x)) % size >= ms * rate / 1000]
+
+
+def _overlaps(x, rate, at, ms, seed):
+    size, extra = round(0.4 * rate), round(ms * rate / 1000)
+    return np.concatenate([x[start : start + size + extra] for start in range(0, len(x), size)])
+
+
+def _replayed(x, rate, at, ms, seed, times=1):
+    return d.replayed(x, rate, max(at + ms / 2000, ms / 1000), ms / 1000, times)
+
+
+def _noise_after(x, rate, at, seconds, seed):
+    noise = np.random.default_rng(seed).uniform(-1, 1, round(seconds * rate))
+    return np.concatenate([x, noise], dtype=np.float32)
+
+
+def _in_place(kind):
+    return lambda x, rate, at, seconds, seed: d.replaced(x, rate, at, seconds, kind, -4, seed)
+
+
+def _mixed(kind):
+    return lambda x, rate, at, snr, seed: d.with_noise(x, rate, snr, kind, seed)
+
+
+def _by(spoil):
+    return lambda x, rate, at, strength, seed: spoil(x, rate, strength)
+
+
+def _at(spoil):
+    return lambda x, rate, at, strength, seed: spoil(x, rate, [at], strength)
+
+
+CASES = (
+    Case("A gap after each chunk, ms", "dropout", _seams, (20, 5), (3,)),
+    Case("Four holes, ms", "dropout", _holes, (80, 20), (10, 5, 3)),
+    Case("One underrun, s", "dropout", _at(d.gaps), (0.35, 0.1), (0.02, 0.003)),
+    Case("A click every 250 ms, dB", "click", _clicks, (12, 6), (0, -6, -12)),
+    Case("One click, dB", "click", _at(d.clicks), (18,), (12, 6, 0)),
+    Case(
+        "Crackle, dB",
+        "click",
+        lambda x, rate, at, db, seed: d.crackle(x, rate, 20, db, seed),
+        (6,),
+        (0, -6),
+    ),
+    Case(
+        "Bursts of 15 ms, dB",
+        "click",
+        lambda x, rate, at, db, seed: d.clicks(x, rate, d.every(0.3, x, rate), db, 0.015),
+        (3,),
+        (-3, -9),
+    ),
+    Case("WAV headers, s apart", "click", _by(d.wav_headers), (0.5,)),
+    Case("Metadata at the end, s", "click", _by(d.trailer), (0.038,), (0.01, 0.002)),
+    Case("Samples lost every 200 ms, ms", "click", _lost_samples, (), (2,)),
+    Case(
+        "An offset comes and goes, dB",
+        "click",
+        lambda x, rate, at, db, seed: d.dc_steps(x, rate, d.every(0.3, x, rate), db),
+        (3,),
+        (-3, -9),
+    ),
+    Case("Overflow, times", "click", _by(d.wrapped), (1.5,), (1.2,)),
+    Case("Overdrive, times", "clipping", _by(d.clipped), (8, 4), (3, 2, 1.5)),
+    Case(
+        "A stray byte",
+        "noise",
+        lambda x, rate, at, _, seed: d.byte_shifted(x, rate, min(at, 1)),
+        ("",),
+    ),
+    Case("Misread", "noise", _by(d.misread), ("big_endian", "float32", "unsigned", "mulaw")),
+    Case("Full-scale noise after, s", "noise", _noise_after, (16, 1)),
+    Case("Static in place, s", "noise", _in_place("pink"), (2,), (1, 0.5)),
+    Case("A tone in place, s", "noise", _in_place("tone"), (1,), (0.5, 0.3)),
+    Case("Music in place, s", "noise", _in_place("music"), (3,), (2, 1.5)),
+    Case("White noise over, dB SNR", "noise", _mixed("white"), (0,), (5, 8, 10)),
+    Case("Hum over, dB SNR", "noise", _mixed("hum"), (-3,), (0, 3)),
+    Case("A buffer twice, ms", "repeat", _replayed, (500, 200), (100, 60, 40)),
+    Case(
+        "A buffer stuck 12 times, ms",
+        "repeat",
+        lambda *given: _replayed(*given, times=12),
+        (100, 20),
+    ),
+    Case("Chunks overlap, ms", "repeat", _overlaps, (100,), (50,)),
+    Case("The clip looped, times", "repeat", _by(d.looped), (2,)),
+    Case("The level moves, dB", "fade", _by(d.faded), (-25, -15, 20), (-12, -9)),
+    Case("Silence before, s", "late_start", _by(d.padded), (15, 4), (3.2,)),
+    Case(
+        "Silence after, s",
+        "late_end",
+        lambda x, rate, at, s, seed: d.padded(x, rate, after=s),
+        (20,),
+        (15.2,),
+    ),
+)

@@ -1,0 +1,94 @@
+"""The signal stops and resumes with hard edges inside speech."""
+
+from collections.abc import Sequence
+from statistics import median
+
+from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
+from pytest_prosody.checks.faults.signal.recurrence import length, recurrence, when
+from pytest_prosody.checks.faults.signal.symptoms import MISHEARD, MISMEASURED
+from pytest_prosody.extraction.turn import Turn
+from pytest_prosody.extraction.waveform.gaps import Gap
+from pytest_prosody.extraction.waveform.marks import Marks, marks
+
+_TIMING_SECONDS = 0.0015
+# A voice can be nearly still for part of one period, so a shorter gap must be harder.
+_PERIOD_SECONDS = 0.008
+_HARD_IF_SHORT, _HARD, _FAINTER = 31.0, 27.0, 14.0
+# Sentences end and start under these levels, so digital silence between them is no fault.
+_LOUD_EDGE, _QUIET_EDGE, _FAINT_EDGE = -20.0, -32.0, -48.0
+_WITHIN_A_WORD_SECONDS = 0.15
+_BURST_DB = 10.0
+# A codec softens the edges. Three gaps in ten seconds may each be this much softer.
+_SOFTER, _CLUSTER_SECONDS = 5.0, 10.0
+
+
+def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
+    gaps = [
+        gap
+        for gap in _apart_from_bursts(marks(turn))
+        if _margin(gap) > -_FAINTER and min(gap.before, gap.after) > _FAINT_EDGE
+    ]
+    members, period = recurrence([gap.start for gap in gaps], _sure(gaps), _TIMING_SECONDS)
+    found = [gaps[index] for index in members]
+    longest = max((1000 * (gap.end - gap.start) for gap in found), default=0.0)
+    return Finding(longest, [_hit(found, period, longest)] if longest > limit else [])
+
+
+def _apart_from_bursts(found: Marks) -> list[Gap]:
+    """The quiet next to a burst of noise has a hard edge too."""
+    edges = {
+        round(100 * time + near)
+        for each in found.impulses
+        if each.end - each.start > 0.004 and each.prominence > _BURST_DB
+        for time in (each.start, each.end)
+        for near in (-0.4, 0.4)
+    }
+    return [gap for gap in found.gaps if edges.isdisjoint(round(100 * time) for time in gap[:2])]
+
+
+def _sure(gaps: Sequence[Gap]) -> list[bool]:
+    likely = [gap for gap in gaps if _margin(gap) > -_SOFTER and _inside_speech(gap)]
+    sure = {gap for gap in likely if _margin(gap) > 0}
+    for three in zip(likely, likely[1:], likely[2:], strict=False):
+        if three[-1].start - three[0].start < _CLUSTER_SECONDS:
+            sure.update(three)
+    return [gap in sure for gap in gaps]
+
+
+def _margin(gap: Gap) -> float:
+    """By how many dB it is harder than anything that a voice does."""
+    hardness = max(min(gap.hardness, gap.depth + 6), gap.hardness - 15)
+    needed = _HARD_IF_SHORT if gap.end - gap.start < _PERIOD_SECONDS else _HARD
+    return hardness - needed - max(0.0, _LOUD_EDGE - min(gap.before, gap.after))
+
+
+def _inside_speech(gap: Gap) -> bool:
+    """Speech may start at once from silence, so it is the stop that must be loud."""
+    in_a_word = gap.end - gap.start < _WITHIN_A_WORD_SECONDS and gap.before > _LOUD_EDGE
+    return in_a_word or min(gap.before, gap.after) > _QUIET_EDGE
+
+
+def _hit(gaps: Sequence[Gap], period: float | None, longest: float) -> Hit:
+    lengths = sorted(gap.end - gap.start for gap in gaps)
+    message, cause = f"drops out for {length(lengths[0])}", None
+    if period:
+        message = f"has {len(gaps)} gaps of {length(median(lengths))}"
+        cause = f"chunks of {length(period - median(lengths))} are joined with silence"
+    elif len(gaps) > 1:
+        message = f"has {len(gaps)} gaps of up to {length(lengths[-1])}"
+        cause = "a buffer runs dry, or packets are lost"
+    if len(gaps) > 1:
+        message += f", {when([gap.start for gap in gaps], period)}"
+    start, end = gaps[0].start, gaps[-1].end
+    return Hit(start, end, message, longest, times=len(gaps), period=period, cause=cause)
+
+
+DROPOUT = FaultKind(
+    name="dropout",
+    unit="ms",
+    words="a gap inside the speech",
+    features=(marks,),
+    limit=2.0,
+    detect=detect,
+    explains=("click", *MISHEARD, *MISMEASURED),
+)

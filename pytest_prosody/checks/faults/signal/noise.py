@@ -1,0 +1,127 @@
+"""Static, a tone or other sound replaces the speech or drowns it."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
+from pytest_prosody.checks.faults.signal.repeat import is_stuck
+from pytest_prosody.checks.faults.signal.symptoms import MISHEARD, MISMEASURED
+from pytest_prosody.extraction.speech import sounds
+from pytest_prosody.extraction.turn import Turn
+from pytest_prosody.extraction.waveform.marks import marks
+from pytest_prosody.extraction.waveform.steadiness import (
+    FLOOR_STEPS,
+    HISS_STEPS,
+    NONE,
+    STATIC_STEPS,
+    STEP_SECONDS,
+    TONE_STEPS,
+    Levels,
+)
+
+_OTHER_SOUND_STEPS = 20
+# A long "sh" is static too, so what lasts no longer must be louder.
+_BRIEF_DB = 4.0
+_AUDIBLE_DBFS = -50.0
+_CAUSES = {
+    "shifted": "16-bit samples are one byte out of step, or have the wrong byte order",
+    "unsigned": "unsigned samples are read as signed",
+    "float": "32-bit floats are read as 16-bit samples",
+}
+_UNDECODED_DBFS = -9.0
+
+Steps = NDArray[np.bool_]
+
+
+def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
+    if not sounds(turn) and marks(turn).loud < _AUDIBLE_DBFS:
+        return Finding(None)
+    steady, speech = marks(turn).steadiness, _speech(turn)
+    readings = [
+        ("static", steady.static - _BRIEF_DB, STATIC_STEPS),
+        ("static", steady.hiss, HISS_STEPS),
+        ("a tone", steady.tone, TONE_STEPS),
+        ("a sound that is not speech", _other_sound(steady.level, speech), _OTHER_SOUND_STEPS),
+        ("a sound that is not speech", steady.floor, FLOOR_STEPS),
+    ]
+    free, worst = ~_stuck(turn), NONE
+    covered: dict[str, Steps] = {}
+    for name, levels, steps in readings:
+        heard = np.where(np.convolve(free, np.ones(steps))[steps - 1 :] > steps / 2, levels, NONE)
+        worst = max(worst, float(heard.max()))
+        lasting = np.convolve(heard > limit, np.ones(steps))[: len(heard)] > 0
+        covered[name] = covered.get(name, False) | lasting
+    return Finding(worst, [_hit(turn, covered, speech, worst)] if worst > limit else [])
+
+
+def _steps(turn: Turn, spans: list[tuple[float, float]]) -> Steps:
+    """With 0.1 s to either side."""
+    inside = np.zeros(len(marks(turn).steadiness.level), bool)
+    for start, end in spans:
+        inside[max(0, int(start / STEP_SECONDS) - 2) : int(end / STEP_SECONDS) + 3] = True
+    return inside
+
+
+def _speech(turn: Turn) -> Steps:
+    return _steps(turn, list(sounds(turn)))
+
+
+def _stuck(turn: Turn) -> Steps:
+    """A buffer of speech that plays over and over is a `repeat`, however it sounds."""
+    spans = [
+        (each.start, each.end)
+        for each in marks(turn).replays
+        if is_stuck(each) and any(start < each.start < end + 0.1 for start, end in sounds(turn))
+    ]
+    return _steps(turn, spans)
+
+
+def _other_sound(levels: Levels, speech: Steps) -> Levels:
+    """The level that three quarters of the next second reach without being speech."""
+    alone = np.pad(
+        np.where(speech, NONE, levels), (0, _OTHER_SOUND_STEPS - 1), constant_values=NONE
+    )
+    reached = np.sort(sliding_window_view(alone, _OTHER_SOUND_STEPS))[:, _OTHER_SOUND_STEPS // 4]
+    return np.asarray(np.minimum(reached, alone[: len(levels)]))
+
+
+def _hit(turn: Turn, covered: Mapping[str, Steps], speech: Steps, worst: float) -> Hit:
+    noisy = np.any(list(covered.values()), axis=0)
+    steps = np.flatnonzero(noisy)
+    name = next(name for name, own in covered.items() if own.sum() > len(steps) / 3.1)
+    start = max(0.0, (int(steps[0]) - 1) * STEP_SECONDS)
+    end = min(turn.duration, (int(steps[-1]) + 2) * STEP_SECONDS)
+    seconds = min(len(steps) * STEP_SECONDS, turn.duration)
+    if speech[noisy].mean() > 0.5 and seconds >= HISS_STEPS * STEP_SECONDS:
+        message = f"is drowned by {name} for {seconds:.1f} s"
+    else:
+        message = f"has {seconds:.1f} s of {name}"
+    count = 1 + int(np.count_nonzero(np.diff(steps) > 1))
+    return Hit(start, end, message, worst, times=count, cause=_cause(turn, name, worst))
+
+
+def _cause(turn: Turn, name: str, level: float) -> str | None:
+    if encoding := marks(turn).encoding:
+        return _CAUSES[encoding]
+    if name == "static" and marks(turn).loud + level + _BRIEF_DB > _UNDECODED_DBFS:
+        return "bytes in another encoding are played as samples"
+    return None
+
+
+NOISE = FaultKind(
+    name="noise",
+    unit="dB",
+    words="noise in place of the speech or over it",
+    features=(marks, sounds),
+    limit=-15.0,
+    negative_limit=True,
+    detect=detect,
+    needs="sound",
+    explains=(
+        *("no_speech", "dead_air", "cut_off", "late_start", "late_end"),
+        *("repeat", "dropout", "click", "clipping", "fade", *MISHEARD, *MISMEASURED),
+    ),
+)

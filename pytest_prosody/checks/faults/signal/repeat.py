@@ -1,0 +1,107 @@
+"""A piece of the waveform plays again."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
+from pytest_prosody.checks.faults.signal.recurrence import length, recurrence, when
+from pytest_prosody.checks.faults.signal.symptoms import MISHEARD, MISMEASURED
+from pytest_prosody.extraction.speech import sounds
+from pytest_prosody.extraction.turn import Turn
+from pytest_prosody.extraction.waveform.marks import marks
+from pytest_prosody.extraction.waveform.replays import ALIKE, EXACT, Replay
+
+_TIMING_SECONDS = 0.01
+# Two sayings of one sound can be alike, and some synthesisers reuse a recorded consonant.
+_IF_INEXACT_SECONDS, _IF_DISTANT_SECONDS, _IF_BOTH_SECONDS = 0.08, 0.2, 0.4
+_SENTENCE_SECONDS, _ONSET_SECONDS, _WAIT_SECONDS = 0.3, 0.1, 3.0
+
+
+def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
+    replays = [each for each in marks(turn).replays if _beyond_chance(each)]
+    replays = [each for each in replays if not _is_a_second_prompt(turn, each)]
+    if _says_a_sentence_twice(turn.audio.text or ""):
+        replays = [each for each in replays if each.lag < _SENTENCE_SECONDS]
+    worst = 1000 * max(map(_seconds, replays), default=0.0)
+    found = [each for each in replays if 1000 * _seconds(each) > limit]
+    return Finding(worst, [_hit(turn, found, worst)] if found else [])
+
+
+def is_stuck(replay: Replay) -> bool:
+    return replay.lag < _SENTENCE_SECONDS and replay.end - replay.start > 1.5 * replay.lag
+
+
+def _at_once(replay: Replay) -> bool:
+    """Whether it follows straight on from what it repeats."""
+    return replay.end - replay.start > 0.7 * replay.lag
+
+
+def _seconds(replay: Replay) -> float:
+    span = replay.end - replay.start
+    return round(span / replay.lag) * replay.lag if _at_once(replay) else span
+
+
+def _beyond_chance(replay: Replay) -> bool:
+    at_once = _at_once(replay)
+    if replay.mismatch < EXACT:
+        return replay.sounding > (0.02 if at_once else _IF_DISTANT_SECONDS)
+    needed = _IF_INEXACT_SECONDS if at_once else _IF_BOTH_SECONDS
+    return replay.mismatch < ALIKE and replay.sounding > needed
+
+
+def _is_a_phrase(turn: Turn, replay: Replay) -> bool:
+    """Some words said again after a pause, rather than a buffer or the whole turn."""
+    source = replay.start - replay.lag
+    onsets = [start for start, _ in sounds(turn)]
+    after_a_pause = any(-_ONSET_SECONDS < onset - replay.start < 0.5 for onset in onsets)
+    return after_a_pause and source > onsets[0] + _ONSET_SECONDS
+
+
+def _is_a_second_prompt(turn: Turn, replay: Replay) -> bool:
+    """An agent that has waited for an answer may play its line again."""
+    return any(
+        later.start - earlier.end > _WAIT_SECONDS
+        and replay.start - replay.lag < earlier.end < later.start < replay.end
+        for earlier, later in pairwise(sounds(turn))
+    )
+
+
+def _says_a_sentence_twice(text: str) -> bool:
+    """A system without randomness then gives the same samples twice, and rightly."""
+    sentences = [part.strip() for part in re.split(r"[.!?\n\u3002\uff01\uff1f]", text.casefold())]
+    spoken = [each for each in sentences if any(map(str.isalpha, each))]
+    return len(set(spoken)) < len(spoken)
+
+
+def _hit(turn: Turn, replays: Sequence[Replay], worst: float) -> Hit:
+    first, last = replays[0], replays[-1]
+    start, end = first.start, last.end
+    if all(abs(each.lag - first.lag) < 0.001 for each in replays) and (
+        len(replays) == 1 or first.lag > 1
+    ):
+        times = max(1, round((last.end - first.start) / first.lag))
+        if times > 1:
+            message = f"plays the same {length(first.lag)} {times} more times"
+            cause = "a buffer is stuck" if first.lag < 1 else "the audio is looped"
+            return Hit(start, end, message, worst, times=times, period=first.lag, cause=cause)
+        message = f"plays {length(last.end - first.start)} again from {length(first.lag)} before"
+        hit = Hit(start, end, message, worst, cause="a buffer is sent twice")
+        return hit._replace(gives_way_to=("wrong_words",)) if _is_a_phrase(turn, first) else hit
+    starts = [each.start for each in replays]
+    period = recurrence(starts, [True] * len(starts), _TIMING_SECONDS).period
+    message = f"plays {len(replays)} pieces again, {when(starts, period)}"
+    cause = "chunks overlap" if period else "buffers are sent twice"
+    return Hit(start, end, message, worst, times=len(replays), period=period, cause=cause)
+
+
+REPEAT = FaultKind(
+    name="repeat",
+    unit="ms",
+    words="a stutter or a loop",
+    features=(marks, sounds),
+    # Slowing speech down by overlap-add repeats shorter pieces by design.
+    limit=38.0,
+    detect=detect,
+    explains=("dropout", "click", *MISHEARD, *MISMEASURED),
+)

@@ -1,0 +1,1 @@
+"""Marks of damage in the waveform. Levels are in dB against the turn's loud speech."""
