@@ -153,3 +153,131 @@ def test_no_baseline_is_stored_for_an_xfail_or_from_a_shared_fixture(project):
     assert main(["baselines", "adopt", "ci.json"]) == 0
     result.stdout.fnmatch_lines(["E*this fixture is shared*"])
     assert not stored(project)
+
+
+CHANGING = """
+import os, pytest
+VOICE = f"clips/{os.environ.get('VOICE', 'reply')}.flac"
+
+def test_voice(prosody):
+    prosody.assert_no_drift(VOICE, metrics="pitch")
+    THEN
+"""
+
+
+@pytest.mark.parametrize(
+    ("then", "options"),
+    [
+        ("prosody.assert_in_regime(VOICE)", []),
+        ("prosody.assert_in_regime(VOICE)", ["--prosody-report-only"]),
+        ("prosody.assert_in_regime(VOICE)", ["-n2"]),
+        ("assert 'flat' not in VOICE", []),
+        ("'flat' in VOICE and pytest.xfail('known')", []),
+        ("'flat' in VOICE and pytest.skip('not today')", []),
+    ],
+)
+def test_only_a_test_that_passes_replaces_its_baseline(project, monkeypatch, then, options):
+    project.makepyfile(test_voice=CHANGING.replace("THEN", then))
+    project.runpytest_subprocess("--prosody-update").assert_outcomes(passed=1)
+    good = stored(project)
+    monkeypatch.setenv("VOICE", "reply_flat")
+    result = project.runpytest_subprocess("--prosody-update", "--prosody-json=ci.json", *options)
+    result.stdout.fnmatch_lines(["baseline not stored, as its test did not pass*"])
+    assert main(["baselines", "adopt", "ci.json"]) == 0
+    assert stored(project) == good
+
+
+def test_a_case_that_fails_another_check_stores_nothing_by_any_route(project):
+    case = "{name: a, audio: clips/reply_flat.flac, metrics: pitch, baseline: true}"
+    project.makefile(".prosody.yaml", voices=f"cases: [{case}]")
+    project.runpytest_subprocess("--prosody-update").assert_outcomes(failed=1)
+    assert main(["check", "voices.prosody.yaml", "--update"]) == 1
+    assert main(["check", "voices.prosody.yaml", "--json=ci.json"]) == 1
+    assert main(["baselines", "adopt", "ci.json"]) == 0
+    assert not stored(project)
+
+
+def test_an_update_prints_what_it_accepted(project, monkeypatch):
+    project.makepyfile(test_voice=CHANGING.replace("THEN", ""))
+    project.runpytest_subprocess("--prosody-update")
+    monkeypatch.setenv("VOICE", "reply_male")
+    result = project.runpytest_subprocess("--prosody-update", "-v")
+    result.stdout.fnmatch_lines(["baseline written: *", "  f0_mean: 20?.? Hz -> 1??.? Hz*"])
+    result.stdout.no_fnmatch_line("*has not drifted*")
+
+
+def test_an_xfail_blocks_storing_only_if_its_condition_holds(project):
+    project.makepyfile("""
+        import pytest
+        @pytest.mark.parametrize("case", [
+            pytest.param(name, marks=pytest.mark.xfail(condition, reason="known"))
+            for name, condition in dict(no=False, yes=True, said_no="1 > 2", said_yes="2 > 1").items()
+        ])
+        def test_it(prosody, case): prosody.assert_no_drift("clips/greeting.flac", metrics="pitch")
+    """)
+    project.runpytest_subprocess("--prosody-update")
+    tests = {json.loads(content)["test"] for content in stored(project).values()}
+    assert tests == {"test_it[no]", "test_it[said_no]"}
+
+
+def test_a_baseline_that_cannot_be_written_fails_the_run(project):
+    project.makepyfile(test_voice=CHANGING.replace("THEN", ""))
+    (project.path / "__prosody__").write_text("a file, which stops root as well")
+    result = project.runpytest_subprocess("--prosody-update")
+    assert result.ret != 0
+    result.stdout.fnmatch_lines(["ERROR: *cannot be written*"])
+
+
+def test_given_word_times_are_named_as_the_timer_and_need_no_model(project):
+    project.makepyfile("""
+        from pytest_prosody import Audio
+        WORDS = [("word", step / 3, step / 3 + 0.1) for step in range(51)]
+        def test_it(prosody): prosody.assert_no_drift(Audio("clips/reply.flac", words=WORDS))
+    """)
+    result = project.runpytest_subprocess("--prosody-update", "--prosody-model=/no/such/model")
+    result.assert_outcomes(passed=1)
+    (content,) = stored(project).values()
+    assert json.loads(content)["instrument"]["word_timer"] == "given CTC-style word times"
+    project.runpytest_subprocess().assert_outcomes(passed=1)
+
+
+PRUNED = """
+import pytest
+def check(prosody): prosody.assert_no_drift("clips/greeting.flac", metrics="pitch")
+def test_kept(prosody): check(prosody)
+def test_renamed(prosody): check(prosody)
+def test_skipped(prosody): check(prosody)
+@pytest.mark.parametrize("line", ["a", "b"])
+def test_script(prosody, line): check(prosody)
+@pytest.mark.parametrize("line", ["c"])
+def test_empty(prosody, line): check(prosody)
+"""
+
+
+def test_pruning_deletes_only_what_a_whole_green_run_did_not_use(project):
+    one = "def test_one(prosody): prosody.assert_no_drift('clips/refund.flac', metrics='pitch')"
+    project.makepyfile(test_voice=PRUNED, test_other=one, **{"old/test_gone": one})
+    project.runpytest_subprocess("--prosody-update").assert_outcomes(passed=8)
+
+    def left(*arguments):
+        project.runpytest_subprocess("--prosody-prune", *arguments)
+        paths = project.path.rglob("__prosody__/*/*.json")
+        return sorted(json.loads(path.read_bytes())["test"] for path in paths)
+
+    (project.path / "old/test_gone.py").unlink()
+    edited = PRUNED.replace("def test_renamed", "def gone").replace('"a", "b"', '"a"')
+    edited = edited.replace('["c"]', "[]").replace("def test_sk", "@pytest.mark.skip\ndef test_sk")
+    project.makepyfile(test_voice=edited + "def test_broken(): assert False")
+    assert len(left()) == 8
+    project.makepyfile(test_voice=edited)
+    assert len(left("-k", "kept")) == len(left("test_other.py")) == 8
+    project.makeconftest("def pytest_collection_modifyitems(items): del items[1]")
+    assert len(left("-n2")) == 8
+    project.makeconftest("")
+    assert left("-n2") == [
+        "test_empty[c]",
+        "test_kept",
+        "test_one",
+        "test_script[a]",
+        "test_skipped",
+    ]

@@ -2,8 +2,17 @@ import os
 
 import pytest
 
-from pytest_prosody import Audio, Settings, measure
-from pytest_prosody.extraction import cache
+from pytest_prosody import (
+    Audio,
+    Settings,
+    assert_in_regime,
+    assert_no_drift,
+    compare,
+    evaluate,
+    find_faults,
+    measure,
+)
+from pytest_prosody.extraction import cache, pitch, speech, turn
 from speech import SHORT, python, text_of
 
 
@@ -65,3 +74,69 @@ def test_it_stays_bounded_and_keeps_the_newest(settings, monkeypatch):
     assert len(entries(settings)) <= 20
     assert cache.cached(settings, [299], lambda: "again") == "first"
     assert cache.cached(settings, [0], lambda: "again") == "again"
+
+
+@pytest.fixture
+def decodes(monkeypatch):
+    """The name of each turn, each time that it is decoded."""
+    names, open_audio = [], Audio.open
+    monkeypatch.setattr(
+        Audio, "open", lambda self, name: names.append(name) or open_audio(self, name)
+    )
+    return names
+
+
+CHECKS = [evaluate, find_faults, lambda audio, **options: compare(audio, audio, **options)]
+
+
+def spoken():
+    return Audio(SHORT[1], text=text_of(SHORT[1]))
+
+
+@pytest.mark.parametrize("check", CHECKS)
+def test_a_check_decodes_once_and_its_rerun_not_at_all(settings, decodes, check):
+    first = check(spoken(), settings=settings)
+    assert decodes == ["refund.flac"]
+    assert check(spoken(), settings=settings).results == first.results
+    assert decodes == ["refund.flac"]
+
+
+def test_the_assertions_of_one_test_share_their_work_with_the_cache_off(monkeypatch, decodes):
+    monkeypatch.setenv("PROSODY_CACHE", "off")
+    assert_in_regime(SHORT[0])
+    assert_no_drift(SHORT[0], SHORT[0], ["pitch", "rhythm"])
+    assert len(decodes) == 1
+
+
+@pytest.mark.parametrize("library", ["silero-vad", "praat-parselmouth", "av"])
+def test_another_version_of_an_instrument_measures_again(settings, decodes, monkeypatch, library):
+    measure(SHORT[0], settings=settings)
+    for module in (pitch, speech, turn):
+        monkeypatch.setattr(
+            module, "version_of", lambda name: "next" if name == library else cache.version_of(name)
+        )
+    measure(SHORT[0], settings=settings)
+    assert len(decodes) == 2
+
+
+def test_a_cached_feature_declares_all_that_it_uses(monkeypatch):
+    """Or its key would miss a change in one of them."""
+    computing, undeclared, get = [], set(), turn.Turn.get
+
+    def declared(feature):
+        return {each for used in feature.uses for each in (used, *declared(used))}
+
+    def watched(self, feature):
+        cached = next((each for each in computing[::-1] if each.version), None)
+        if cached and feature not in declared(cached) | {turn.duration}:
+            undeclared.add((cached.compute.__name__, feature.compute.__name__))
+        computing.append(feature)
+        try:
+            return get(self, feature)
+        finally:
+            computing.pop()
+
+    monkeypatch.setattr(turn.Turn, "get", watched)
+    for check in CHECKS:
+        check(spoken(), settings=Settings(cache=False, threads=1))
+    assert not undeclared

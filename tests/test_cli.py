@@ -95,3 +95,30 @@ print("numpy" in sys.modules)"""
     printed = python(code)
     assert "--stratum" in printed
     assert printed.endswith("False")
+
+
+def test_every_check_of_a_case_runs_after_an_error_and_keeps_its_kind(command, project):
+    cases = [
+        "{name: a, audio: clips/reply.flac, faults: [dead_air], golden: gone.wav}",
+        "{name: b, audio: broken.wav, faults: true}",
+    ]
+    project.makefile(".prosody.yaml", voices=f"cases: [{', '.join(cases)}]")
+    Path("broken.wav").write_text("not audio")
+
+    def recorded():
+        checks = json.loads(Path("r.json").read_bytes())["checks"]
+        return [(each["kind"], "error" in each) for each in checks]
+
+    expected = [
+        ("regime", False),
+        ("faults", False),
+        ("drift", True),
+        ("regime", True),
+        ("faults", True),
+    ]
+    assert command("check", "voices.prosody.yaml", "--json=r.json")[0] == 2
+    assert recorded() == expected
+    project.runpytest_subprocess("--prosody-json=r.json").assert_outcomes(failed=2)
+    assert recorded() == expected
+    assert command("compare", "broken.wav", "clips/reply.flac", "--json=r.json")[0] == 2
+    assert recorded() == [("drift", True)]

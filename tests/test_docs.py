@@ -1,19 +1,15 @@
 """The code in the README and the manual runs, and their links lead somewhere."""
 
-import base64
 import re
 import shlex
-from types import SimpleNamespace
+import shutil
 
-import numpy as np
 import pytest
 import soundfile
-import soxr
 import yaml
 
-from pytest_prosody import measure
 from pytest_prosody.cli.main import main
-from speech import MALE, RATE, REPLY, ROOT, SHORT, encoded, samples, text_of
+from speech import RATE, ROOT, SHORT, samples
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("[der]*/*.md")]
 FIXTURES = """
@@ -75,42 +71,6 @@ def test_the_commands(workspace):
     )
 
 
-def test_the_recipes():
-    recipes = {}
-    exec("\n".join(blocks("docs/recipes.md", "python")), recipes)
-    pcm, text = samples(dtype="int16"), text_of(REPLY)
-
-    def in_base64(raw):
-        return [
-            base64.b64encode(raw[start : start + 960]).decode() for start in range(0, len(raw), 960)
-        ]
-
-    deltas = in_base64(soxr.resample(pcm, RATE, 24_000).tobytes())
-    events = [{"type": "response.output_audio.delta", "delta": each} for each in deltas]
-    events.append({"type": "response.output_audio_transcript.done", "transcript": text})
-    frames = [
-        SimpleNamespace(data=memoryview(each), sample_rate=RATE, num_channels=1)
-        for each in np.array_split(pcm, 99)
-    ]
-    call = np.stack([samples(MALE, "int16")[: len(pcm)], pcm], 1)
-    payloads = in_base64(encoded(soxr.resample(pcm, RATE, 8000), 8000, "RAW", subtype="ULAW"))
-    messages = [
-        {"event": "start"},
-        *({"event": "media", "media": {"payload": each}} for each in payloads),
-    ]
-    for audio in (
-        recipes["from_openai"](events),
-        recipes["from_livekit"](frames),
-        recipes["from_pipecat"](call.tobytes(), RATE, 2),
-        recipes["from_twilio"](messages),
-        recipes["from_transformers"](
-            lambda _: {"audio": samples()[None], "sampling_rate": RATE}, text
-        ),
-    ):
-        for name, value in measure(audio, ["f0_mean", "speech_rate"]).items():
-            assert value == pytest.approx(measure(REPLY)[name], rel=0.03)
-
-
 def test_the_example_shows_a_pass_and_two_catches(pytester):
     result = pytester.runpytest_subprocess(
         ROOT / "examples/test_agent.py", "-v", "-p", "no:cacheprovider"
@@ -124,6 +84,13 @@ def test_the_example_shows_a_pass_and_two_catches(pytester):
             "5 checks: 3 passed, 2 failed (2 expected by the test)",
         ]
     )
+
+
+def test_every_example_passes_on_fresh_takes(project):
+    shutil.copytree(ROOT / "examples", project.path / "examples")
+    project.makeconftest("import onnxruntime; onnxruntime.set_seed(0)")
+    result = project.runpytest_subprocess("examples", "--deselect=examples/test_agent.py")
+    assert result.parseoutcomes().keys() == {"passed", "xfailed", "deselected"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -1,14 +1,12 @@
 """Writing the baselines that a test proposed, once it is known to have passed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pytest_prosody.checks.drift.baseline_files import BaselineFile, read_baseline
 from pytest_prosody.checks.records import AnyRecord, Outcome
 from pytest_prosody.errors import StoredDataError
-from pytest_prosody.options import BASELINE_FOLDER
 
 
 def finish(
@@ -65,30 +63,3 @@ def _adoptable(records: Iterable[AnyRecord]) -> Iterator[AnyRecord]:
         withheld = any(each.baseline and each.baseline.state == "withheld" for each in own)
         if not (blocked or withheld or own[0].outcome in ("xfailed", "xpassed", "skipped")):
             yield from proposing
-
-
-def unused(
-    outcomes: Mapping[Path, Mapping[str, bool]],
-    used: Iterable[BaselineFile],
-    whole_files: bool,
-    folders: Iterable[Path] = (),
-) -> list[Path]:
-    """Baselines that no test needs, given whether each test of each file passed.
-
-    A test that did not run is taken to be gone only if `whole_files` were run.
-    """
-    found, needed = [], {file.path for file in used}
-    for folder in sorted({*folders, *(file.parent / BASELINE_FOLDER for file in outcomes)}):
-        for path in sorted(set(folder.glob("*/*.json")) - needed):
-            test_file = folder.parent / path.parent.name
-            try:
-                test = read_baseline(path).test
-            except StoredDataError:
-                continue
-            ran = outcomes.get(test_file, {})
-            # A test that is skipped as a whole has no parameters in its name.
-            skipped = ran.get(test.partition("[")[0]) is False
-            gone = whole_files and test_file in outcomes and not skipped
-            if not test_file.exists() or ran.get(test, gone):
-                found.append(path)
-    return found

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from pytest_prosody.errors import ProsodyError
 from pytest_prosody.options import OUTPUT_OPTIONS, among
+from pytest_prosody.plugin.coverage import Coverage
 from pytest_prosody.plugin.options import given_options
 
 if TYPE_CHECKING:
     from pytest_prosody.checks.records import AnyRecord, Outcome
     from pytest_prosody.reporting.outputs import Outputs
+    from pytest_prosody.reporting.run_results import RunResults
     from pytest_prosody.settings import Settings
 
 
@@ -29,8 +31,8 @@ class Run:
         self._records: dict[str, list[AnyRecord]] = {}
         self._outcomes: dict[str, Outcome] = {}
         self._crashes: dict[str, str] = {}
-        self._passed_in_file: dict[Path, dict[str, bool]] = defaultdict(dict)
-        self._any_deselected = False
+        self._coverage = Coverage()
+        self.collected = 0
         self._summary: list[str] = []
         if self.options:
             self._validate()
@@ -55,8 +57,8 @@ class Run:
 
         return Outputs(**among(OUTPUT_OPTIONS, self.options))
 
-    def pytest_deselected(self, items: list[pytest.Item]) -> None:
-        self._any_deselected |= bool(items)
+    def pytest_itemcollected(self) -> None:
+        self.collected += 1
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -77,7 +79,7 @@ class Run:
         if records := getattr(report, "prosody_records", None):
             self._unfinished[test] += records
         if place := getattr(report, "prosody_place", None):
-            self._passed_in_file[Path(place[0])][place[1]] = self._outcomes[test] == "passed"
+            self._coverage.add(**place, passed=self._outcomes[test] == "passed")
         if report.when == "teardown" and test in self._unfinished:
             self._finish(test, self._outcomes[test])
 
@@ -93,9 +95,30 @@ class Run:
             self._finish(test, "failed")
         asked = bool(among(OUTPUT_OPTIONS, self.options)) or "prune" in self.options
         idle = self._is_worker or self.config.getoption("collectonly")
-        if idle or not (self._records or self._passed_in_file or asked):
+        if idle or not (self._records or self._coverage.passed or asked):
             return
-        from pytest_prosody.plugin import summary
+        try:
+            for line in self._conclude(session):
+                self._summary.append(line)
+        except ProsodyError as error:
+            self._summary.append(f"ERROR: {error}")
+            session.exitstatus = session.exitstatus or pytest.ExitCode.USAGE_ERROR
+
+    def _conclude(self, session: pytest.Session) -> Iterator[str]:
+        from pytest_prosody.plugin.pruning import unused_lines
+        from pytest_prosody.plugin.summary import check_lines
+        from pytest_prosody.reporting.text import stored_lines
+
+        config, results = self.config, self._results()
+        yield from check_lines(results, config.getoption("verbose"))
+        yield from stored_lines(results.records, config.rootpath, config.invocation_params.dir)
+        yield from (f"report: {path}" for path in self.outputs.write(results))
+        for record in results.records:
+            if record.error and record.baseline:  # It could not be written.
+                raise ProsodyError(record.error)
+        yield from unused_lines(results, self._coverage, session, "prune" in self.options)
+
+    def _results(self) -> RunResults:
         from pytest_prosody.reporting.run_results import RunResults
 
         # Sorted, since workers finish in any order.
@@ -103,26 +126,8 @@ class Run:
         explained = {
             each.test for each in records if each.error or not (each.passed or self.report_only)
         }
-        crashes = {
-            test: why for test, why in sorted(self._crashes.items()) if test not in explained
-        }
-        results = RunResults(records, crashes, self.report_only, self.config.rootpath)
-        self._summary = summary.check_lines(results, self.config.getoption("verbose"))
-        try:
-            self._summary += summary.baseline_lines(
-                records,
-                session,
-                self._passed_in_file,
-                self._any_deselected,
-                "prune" in self.options,
-            )
-            self._summary += [f"report: {path}" for path in self.outputs.write(results)]
-            for record in records:
-                if record.error and record.baseline:
-                    raise ProsodyError(record.error)
-        except ProsodyError as error:
-            self._summary.append(f"ERROR: {error}")
-            session.exitstatus = session.exitstatus or pytest.ExitCode.USAGE_ERROR
+        crashes = {test: self._crashes[test] for test in sorted(self._crashes.keys() - explained)}
+        return RunResults(records, crashes, self.report_only, self.config.rootpath)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self._summary:

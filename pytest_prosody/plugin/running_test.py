@@ -104,7 +104,11 @@ class RunningTest:
                 self.item.user_properties.extend(added)
                 report.user_properties.extend(added)
         if self._beside_baselines:
-            vars(report)["prosody_place"] = [str(self.item.path), self.name_in_file]
+            vars(report)["prosody_place"] = {
+                "file": str(self.item.path),
+                "test": self.name_in_file,
+                "any_left_out": len(self.item.session.items) < self.run.collected,
+            }
 
     @cached_property
     def _beside_baselines(self) -> bool:
