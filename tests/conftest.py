@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from pytest_prosody.settings import Settings
 
+collect_ignore = ["released"]
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

@@ -1,5 +1,7 @@
 """Real pytest runs: JUnit properties, settings, fixtures and the summary."""
 
+import json
+
 import pytest
 
 from speech import junit_properties
@@ -163,3 +165,18 @@ def test_toml_lists_are_read(project):
             assert (list(report), report["f0_sd"].band_percentiles) == (["f0_sd", "f0_mean"], (1, 99))
     """)
     project.runpytest_subprocess().assert_outcomes(passed=1)
+
+
+def test_a_failure_is_blamed_on_a_check_only_if_the_check_raised_it(project):
+    project.makepyfile("""
+        import pytest
+        def test_check(prosody): prosody.assert_in_regime("clips/reply_flat.flac", "f0_sd")
+        def test_error(prosody): prosody.assert_in_regime("missing.wav")
+        def test_crash(prosody):
+            with pytest.raises(AssertionError):
+                test_check(prosody)
+            raise KeyError("no such voice")
+    """)
+    project.runpytest_subprocess("--prosody-json=r.json").assert_outcomes(failed=3)
+    (other,) = json.loads((project.path / "r.json").read_bytes())["other_failures"]
+    assert (other["test"][-10:], other["message"]) == ("test_crash", "KeyError: 'no such voice'")

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -64,6 +65,16 @@ class Run:
         if report.failed:
             self._crashes[report.nodeid] = _last_line(report)
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        # Any other failure is one that the records do not explain.
+        if call.excinfo and Path(call.excinfo.traceback[-1].path).parent == Path(__file__).parent:
+            vars(report)["prosody_raised"] = True
+        return report
+
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if self._is_worker:
             return
@@ -74,10 +85,10 @@ class Run:
             self._outcomes[test] = "passed"
         if (outcome := _outcome(report)) != "passed" and self._outcomes.get(test) != "failed":
             self._outcomes[test] = outcome
-        if report.failed:
-            self._crashes.setdefault(test, _last_line(report))
         if records := getattr(report, "prosody_records", None):
             self._unfinished[test] += records
+        if report.failed and not (records and hasattr(report, "prosody_raised")):
+            self._crashes.setdefault(test, _last_line(report))
         if place := getattr(report, "prosody_place", None):
             self._coverage.add(**place, passed=self._outcomes[test] == "passed")
         if report.when == "teardown" and test in self._unfinished:
@@ -123,10 +134,7 @@ class Run:
 
         # Sorted, since workers finish in any order.
         records = [record for test in sorted(self._records) for record in self._records[test]]
-        explained = {
-            each.test for each in records if each.error or not (each.passed or self.report_only)
-        }
-        crashes = {test: self._crashes[test] for test in sorted(self._crashes.keys() - explained)}
+        crashes = dict(sorted(self._crashes.items()))
         return RunResults(records, crashes, self.report_only, self.config.rootpath)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:

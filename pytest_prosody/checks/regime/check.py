@@ -55,8 +55,8 @@ def evaluate(
         details = replace(details, joint_tail=table.joint_tail)
         if any(result.status in ("low", "high") for result in results.values()):
             notes.append(
-                f"With no metrics or band named, a flag fails only outside p{table.joint_tail:g}"
-                f"-p{100 - table.joint_tail:g}, where about 10% of humans have one."
+                f"With no metrics or band named, only a value among the lowest or highest "
+                f"{table.joint_tail:g}% of humans fails. About 10% of humans have one."
             )
     if len(table.metrics) < len(METRICS) and metrics is None:
         notes.append(f"The reference has only {', '.join(table.metrics)}.")
@@ -134,7 +134,11 @@ def _length_notes(results: Mapping[str, RegimeResult]) -> list[str]:
         if result.matched_seconds
     }
     parts = " and ".join(f"{group} to {seconds:.1f} s" for group, seconds in lengths.items())
-    return [f"Bands are widened for short speech: {parts}."] if lengths else []
+    return (
+        [f"The speech is short, so the human ranges are widened to match it: {parts}."]
+        if lengths
+        else []
+    )
 
 
 def _asked_by(case: Options) -> Options | None:
