@@ -12,12 +12,15 @@ if TYPE_CHECKING:
     from pytest_prosody.checks.faults.check import find_faults as find_faults
     from pytest_prosody.checks.regime.check import evaluate as evaluate
     from pytest_prosody.checks.report import Report as Report
+    from pytest_prosody.checks.turns.check import time_turns as time_turns
     from pytest_prosody.errors import ProsodyError as ProsodyError
+    from pytest_prosody.extraction.calls.call import Call as Call
     from pytest_prosody.extraction.measurement import Measurement as Measurement
     from pytest_prosody.extraction.measurement import measure as measure
     from pytest_prosody.plugin.assertions import assert_in_regime as assert_in_regime
     from pytest_prosody.plugin.assertions import assert_no_drift as assert_no_drift
     from pytest_prosody.plugin.assertions import assert_no_faults as assert_no_faults
+    from pytest_prosody.plugin.assertions import assert_turn_taking as assert_turn_taking
     from pytest_prosody.reference.distribution import Distribution as Distribution
     from pytest_prosody.reference.table import Reference as Reference
     from pytest_prosody.reference.table import load_reference as load_reference
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Audio": "audio.source",
+    "Call": "extraction.calls.call",
     "Distribution": "reference.distribution",
     "Measurement": "extraction.measurement",
     "ProsodyError": "errors",
@@ -34,11 +38,13 @@ _HOMES = {
     "assert_in_regime": "plugin.assertions",
     "assert_no_drift": "plugin.assertions",
     "assert_no_faults": "plugin.assertions",
+    "assert_turn_taking": "plugin.assertions",
     "compare": "checks.drift.check",
     "evaluate": "checks.regime.check",
     "find_faults": "checks.faults.check",
     "load_reference": "reference.table",
     "measure": "extraction.measurement",
+    "time_turns": "checks.turns.check",
 }
 __all__ = list(_HOMES)
 

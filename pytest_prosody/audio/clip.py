@@ -36,7 +36,7 @@ class Clip:
     _file: IO[bytes]
     rate: int
     frames: int
-    _channels: int
+    channels: int
     _mixed: tuple[int, ...]
     _others: tuple[int, ...]
     _reading: Lock
@@ -50,12 +50,15 @@ class Clip:
         """The rest of a call's channels, mixed."""
         return replace(self, _mixed=self._others, _others=()) if self._others else None
 
+    def channel(self, index: int) -> "Clip":
+        return replace(self, _mixed=(index,), _others=())
+
     def read(self, start: int, stop: int) -> Samples:
-        frame_bytes = 4 * self._channels
+        frame_bytes = 4 * self.channels
         with self._reading:
             self._file.seek(start * frame_bytes)
             block = np.frombuffer(self._file.read((stop - start) * frame_bytes), np.float32)
-        first, *rest = (block[channel :: self._channels] for channel in self._mixed)
+        first, *rest = (block[channel :: self.channels] for channel in self._mixed)
         return np.ascontiguousarray(sum(rest, start=first))
 
     def blocks(self) -> Iterator[Samples]:

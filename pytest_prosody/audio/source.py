@@ -99,6 +99,13 @@ class Audio:
     def __repr__(self) -> str:
         return f"<Audio {self.name or type(self._source).__name__}>"
 
+    @property
+    def stated_channels(self) -> int | None:
+        """None where only a header can tell."""
+        if isinstance(self._source, np.ndarray):
+            return int(self._source.shape[1])
+        return (self.num_channels or 1) if self.encoding else None
+
     def fingerprint(self) -> str:
         """A digest of the bytes and of how they are read, which costs far less than decoding."""
         source, layout = self._source, None
@@ -174,12 +181,8 @@ class Audio:
                 yield from decoding.headerless_blocks(file, self.encoding, rate, channels)
 
 
-def as_turns(audio: Any) -> list[Audio]:
-    """An `audio` argument, which is one turn or several, as a list of turns."""
-    return [as_turn(each) for each in split_turns(audio)]
-
-
 def split_turns(audio: Any) -> list[Any]:
+    """An `audio` argument, which is one turn or call or several, as a list."""
     whole = isinstance(audio, (str, Mapping, *_BYTES)) or not isinstance(audio, Iterable)
     if whole or hasattr(audio, "read") or hasattr(audio, "__array__") or _with_rate(audio):
         return [audio]

@@ -7,8 +7,9 @@ from pytest_prosody.checks.drift.check import DRIFT
 from pytest_prosody.checks.faults.check import FAULTS
 from pytest_prosody.checks.regime.check import REGIME
 from pytest_prosody.checks.report import Check, Options
+from pytest_prosody.checks.turns.check import TURNS
 
-_ALL: tuple[Check[Any], ...] = (REGIME, FAULTS, DRIFT)
+_ALL: tuple[Check[Any], ...] = (REGIME, FAULTS, DRIFT, TURNS)
 CHECKS = {check.name: check for check in _ALL}
 
 

@@ -11,12 +11,15 @@ from pytest_prosody.checks.drift.check import DRIFT
 from pytest_prosody.checks.drift.storing import Policy
 from pytest_prosody.checks.faults.check import FAULTS
 from pytest_prosody.checks.keeping import finish
+from pytest_prosody.checks.listing import own_part
 from pytest_prosody.checks.records import AnyRecord, Outcome
 from pytest_prosody.checks.regime.check import REGIME
 from pytest_prosody.checks.runner import Planned, Runner
-from pytest_prosody.cli.console import Given, audio_files, progress, subjects, warn
+from pytest_prosody.checks.turns.check import TURNS
+from pytest_prosody.cli.console import Given, audio_files, is_call, progress, subjects, warn
 from pytest_prosody.cli.main import ERROR, FAILED, PASSED
 from pytest_prosody.errors import AudioError, ModelError, ProsodyError, SettingsError
+from pytest_prosody.extraction.calls.call import Call
 from pytest_prosody.options import OUTPUT_OPTIONS, among
 from pytest_prosody.reporting.outputs import Outputs
 from pytest_prosody.reporting.run_results import RunResults
@@ -25,6 +28,7 @@ from pytest_prosody.reporting.wording import headline, tally
 from pytest_prosody.settings import Settings
 
 _FOR_FILES = {"faults", "pool", "text", "channel", "encoding", "sample_rate", "num_channels"}
+_FOR_FILES |= {"call", "agent", "limits"}
 
 
 class _Test(NamedTuple):
@@ -42,8 +46,14 @@ def check(given: Given) -> int:
             f"--{ignored[0].replace('_', '-')} is for audio files. Set it in the suite."
         )
 
-    def planned(turns: Callable[[], list[Audio]]) -> list[Planned]:
-        checks = [REGIME, FAULTS] if "faults" in given else [REGIME]
+    checks = [REGIME, *[FAULTS] * ("faults" in given), *[TURNS] * is_call(given)]
+    for unused, option in ((FAULTS, "faults"), (TURNS, "call")):
+        if unused not in checks and (limits := own_part(unused, given).get("limits")):
+            raise SettingsError(
+                f"--limits names {next(iter(limits))}. Add --{option}, or check the name."
+            )
+
+    def planned(turns: Callable[[], list[Audio | Call]]) -> list[Planned]:
         return [(check, lambda: (turns(), {})) for check in checks]
 
     tests = [test for path in suites for test in _suite_tests(Path(path), given)]

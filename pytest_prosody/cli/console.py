@@ -10,7 +10,8 @@ from typing import Any
 
 from pytest_prosody.audio.paths import find_files
 from pytest_prosody.audio.source import Audio
-from pytest_prosody.errors import AudioError, ProsodyError
+from pytest_prosody.errors import AudioError, ProsodyError, SettingsError
+from pytest_prosody.extraction.calls.call import Call
 from pytest_prosody.reporting.text import aligned, printable
 
 Given = Mapping[str, Any]
@@ -19,18 +20,29 @@ _LOG_EVERY_SECONDS = 10
 _AUDIO_KEYS = ("channel", "encoding", "sample_rate", "num_channels", "text", "words")
 
 
-def audio_files(patterns: Sequence[str], given: Given) -> list[Audio]:
+def is_call(given: Given) -> bool:
+    return "call" in given or "agent" in given
+
+
+def audio_files(patterns: Sequence[str], given: Given) -> list[Audio | Call]:
     options = {key: given[key] for key in _AUDIO_KEYS if key in given}
     paths = dict.fromkeys(path for pattern in patterns for path in find_files(pattern, Path()))
+    if is_call(given):
+        if misplaced := sorted(options.keys() & {"channel", "text", "words"}):
+            raise SettingsError(f"--{misplaced[0]} is not for calls. Leave it out.")
+        agent = given.get("agent", "right")
+        return [Call(path, agent=agent, name=str(path), **options) for path in paths]
     return [Audio(path, name=str(path), **options) for path in paths]
 
 
-def subjects(patterns: Sequence[str], given: Given) -> list[tuple[str, Callable[[], list[Audio]]]]:
+def subjects(
+    patterns: Sequence[str], given: Given
+) -> list[tuple[str, Callable[[], list[Audio | Call]]]]:
     """Each file by itself or, with --pool, all as one speaker's turns, with a way to get it.
 
     A path that matches nothing is a subject too, whose error comes in its turn.
     """
-    found: dict[str, Callable[[], list[Audio]]] = {}
+    found: dict[str, Callable[[], list[Audio | Call]]] = {}
     for group in [patterns] if "pool" in given and patterns else [[each] for each in patterns]:
         try:
             files = audio_files(group, given)

@@ -22,8 +22,17 @@ from pytest_prosody.options import (
 )
 
 PASSED, FAILED, ERROR = 0, 1, 2
+
+
+def _named_numbers(text: str, folder: Path) -> dict[str, float]:
+    pairs = (each.partition("=") for each in text.split(","))
+    return {name.strip(): float(number) for name, _, number in pairs}
+
+
 _AUDIO_OPTIONS = (
     Option("channel", "the party to measure in a call, counted from 0", "N", whole_number),
+    Option("call", "the files are two-channel calls: take the agent's turns"),
+    Option("agent", "the agent's channel in a call: left, or right (default)", "SIDE"),
     Option("encoding", "for headerless audio: pcm16, float32, mulaw or alaw", "NAME"),
     Option("sample_rate", "for headerless audio", "N", whole_number),
     Option("num_channels", "for headerless audio", "N", whole_number),
@@ -95,9 +104,10 @@ def _parser() -> argparse.ArgumentParser:
         commands,
         "check",
         "checking:check",
-        "check audio against human conversation, or run a YAML suite",
+        "check audio against human conversation, a call's turn-taking, or a YAML suite",
         BAND_OPTION,
         Option("faults", "look for faults too"),
+        Option("limits", "such as reply_latency=1.2,dead_air=2", "KIND=LIMIT", _named_numbers),
         _POOL,
         _TEXT,
         Option("update", "write a suite's missing or drifted baselines"),

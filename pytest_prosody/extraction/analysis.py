@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from pytest_prosody.audio.source import Audio, as_turns
+from pytest_prosody.audio.source import Audio, as_turn, split_turns
+from pytest_prosody.extraction.calls.call import Call, HeardCall
 from pytest_prosody.extraction.turn import Feature, Turn, duration
 from pytest_prosody.settings import Settings
 
@@ -14,7 +15,7 @@ _TURNS_AT_ONCE = 4
 
 def analyse(audio: Any, features: Iterable[Feature[Any]], settings: Settings) -> list[Turn]:
     """Each turn is decoded at most once for all the features, and its samples are then let go."""
-    sources, wanted = as_turns(audio), [duration, *dict.fromkeys(features)]
+    sources, wanted = _as_turns(audio, settings), [duration, *dict.fromkeys(features)]
 
     def one(source: Audio, name: str) -> Turn:
         with Turn(source, name, settings) as turn:
@@ -24,18 +25,34 @@ def analyse(audio: Any, features: Iterable[Feature[Any]], settings: Settings) ->
 
     workers = min(settings.threads, len(sources), _TURNS_AT_ONCE)
     if workers == 1:
-        return list(map(one, sources, _names(sources)))
+        return list(map(one, sources, _names(sources, "turn")))
     with ThreadPoolExecutor(workers, "prosody") as pool:
-        return list(pool.map(one, sources, _names(sources)))
+        return list(pool.map(one, sources, _names(sources, "turn")))
 
 
-def _names(sources: Sequence[Audio]) -> list[str]:
+def hear_calls(calls: Sequence[Call], settings: Settings) -> list[HeardCall]:
+    return [
+        call.heard(settings, name) for call, name in zip(calls, _names(calls, "call"), strict=True)
+    ]
+
+
+def _as_turns(audio: Any, settings: Settings) -> list[Audio]:
+    """A call stands for its agent's turns."""
+    given = split_turns(audio)
+    heard = iter(hear_calls([each for each in given if isinstance(each, Call)], settings))
+    turns: list[Audio] = []
+    for each in given:
+        turns += next(heard).agent_turns_or_silence() if isinstance(each, Call) else [as_turn(each)]
+    return turns
+
+
+def _names(sources: Sequence[Audio | Call], noun: str) -> list[str]:
     if len(sources) == 1:
-        return [sources[0].name or "audio"]
+        return [sources[0].name or ("audio" if noun == "turn" else noun)]
     uses = Counter(source.name for source in sources)
     return [
-        (source.name if uses[source.name] == 1 else f"{source.name} (turn {number})")
+        (source.name if uses[source.name] == 1 else f"{source.name} ({noun} {number})")
         if source.name
-        else f"turn {number}"
+        else f"{noun} {number}"
         for number, source in enumerate(sources, 1)
     ]

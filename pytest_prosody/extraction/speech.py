@@ -25,7 +25,6 @@ _SHORTEST_SPEECH, _SHORTEST_SILENCE, _PAD = 4000, 1600, 480
 _BLOCK = 512 * _WINDOW
 _LOUD_FRAMES = 30
 _LOUD_DB = -14.0
-_ECHO_POWER = 0.01
 
 
 @feature(version=1)
@@ -49,13 +48,13 @@ def segments(turn: Turn) -> tuple[Span, ...]:
     return found and (_given_segments(turn) or found)
 
 
-@feature(version=1, depends_on=sounds.depends_on)
+@feature(version=None)
 def other_party(turn: Turn) -> tuple[Span, ...]:
     """When the rest of a call speaks."""
-    if not (other := turn.clip.other_party):
-        return ()
-    theirs = speech_segments(find_sounds(other.samples, frame_levels(other.samples)), turn.duration)
-    return without_echo(theirs, other.samples, turn.clip.samples)
+    # Finding a call's voices needs this module's VAD.
+    from pytest_prosody.extraction.calls.in_a_turn import voices
+
+    return both.user.spans if (both := voices(turn)) else ()
 
 
 def seconds_in(spans: Iterable[Span]) -> float:
@@ -100,15 +99,6 @@ def speech_segments(sounds: Iterable[Span], duration: float) -> tuple[Span, ...]
         for start, end in sounds
         if (end - start) * MODEL_RATE > _SHORTEST_SPEECH + 0.5
     )
-
-
-def without_echo(segments: Iterable[Span], other: Samples, own: Samples) -> tuple[Span, ...]:
-    """The other party's segments, less those that are only this channel leaking into theirs."""
-
-    def power(samples: Samples, span: Span) -> float:
-        return float(samples[round(span.start * MODEL_RATE) : round(span.end * MODEL_RATE)].var())
-
-    return tuple(each for each in segments if power(other, each) > _ECHO_POWER * power(own, each))
 
 
 @cache

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from pytest_prosody.checks.faults.results import FaultResult
     from pytest_prosody.checks.regime.results import RegimeResult
     from pytest_prosody.checks.report import Report
+    from pytest_prosody.checks.turns.results import TurnResult
     from pytest_prosody.reference.strata import StratumSpec
     from pytest_prosody.reference.table import ReferenceSpec
 
@@ -61,12 +62,24 @@ def assert_no_faults(
     return _assert("faults", audio, name, kinds=kinds, limits=limits)
 
 
+def assert_turn_taking(
+    calls: Any,
+    kinds: str | Collection[str] | None = None,
+    *,
+    limits: Mapping[str, float] | None = None,
+    name: str | None = None,
+) -> Report[TurnResult]:
+    """Fail if the agent answers late or never, or speaks over the user. See `time_turns`."""
+    return _assert("turns", calls, name, kinds=kinds, limits=limits)
+
+
 class Prosody:
     """The `prosody` fixture."""
 
     assert_in_regime = staticmethod(assert_in_regime)
     assert_no_drift = staticmethod(assert_no_drift)
     assert_no_faults = staticmethod(assert_no_faults)
+    assert_turn_taking = staticmethod(assert_turn_taking)
 
 
 def _assert(kind: str, audio: Any, name: str | None, **options: Any) -> Report[Any]:

@@ -81,7 +81,7 @@ def pytest_fixture_setup(fixturedef: pytest.FixtureDef[object]) -> Generator[Non
 
 @pytest.fixture(scope="session")
 def prosody() -> Prosody:
-    """assert_in_regime, assert_no_drift and assert_no_faults, as methods."""
+    """assert_in_regime, assert_no_drift, assert_no_faults and assert_turn_taking, as methods."""
     from pytest_prosody.plugin.assertions import Prosody
 
     return Prosody()

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 import yaml
 from pydantic import ValidationError
 
-from pytest_prosody.checks.listing import CHECKS
+from pytest_prosody.checks.faults.check import FAULTS
+from pytest_prosody.checks.listing import CHECKS, own_part
+from pytest_prosody.checks.turns.check import TURNS
 from pytest_prosody.errors import SettingsError, StoredDataError, unknown_name
 from pytest_prosody.files import require_version
 from pytest_prosody.reference.table import ReferenceSpec, load_reference
@@ -16,6 +18,8 @@ from pytest_prosody.suites.schema import Case, FixtureAudio, Suite
 MAX_BYTES = 5_000_000
 _MAX_NODES = 2_000_000
 _MISTAKES_SHOWN = 10
+_SOURCES = {"audio", "call"}
+_FOR_TURNS = {"text", "transcripts", "words", "channel"}
 _Path = Sequence[str | int]
 
 
@@ -117,7 +121,7 @@ def _schema_mistakes(root: yaml.Node, error: ValidationError) -> list[tuple[int,
         line, found = _locate(root, detail["loc"])
         key = next((part for part in reversed(found) if isinstance(part, str)), "the suite")
         if detail["type"] == "extra_forbidden":
-            model = Suite if len(found) == 1 else FixtureAudio if "audio" in found else Case
+            model = Suite if len(found) == 1 else FixtureAudio if _SOURCES & {*found} else Case
             known = [name for name in model.model_fields if name != key]
             message = unknown_name("key", detail["loc"][-1], known)
         elif detail["type"] == "missing":
@@ -141,9 +145,8 @@ def _complete(
     cases: dict[str, LocatedCase] = {}
     mistakes = []
     for index, own in enumerate(suite.cases):
-        case = own.model_copy(
-            update={k: v for k, v in inherited.items() if k not in own.model_fields_set}
-        )
+        replaced = own.model_fields_set | (_SOURCES if own.audio or own.call else set())
+        case = own.model_copy(update={k: v for k, v in inherited.items() if k not in replaced})
         table = folder / case.reference if case.reference else reference
         if mistake := _mistake(case, own, set(inherited)) or _stratum_mistake(case, table):
             key, message = mistake
@@ -164,15 +167,31 @@ def _mistake(case: Case, own: Case, inherited: set[str]) -> tuple[str, str] | No
     """A key that makes no sense among the others, and why."""
     drift = case.golden or case.baseline
     checks = any(check.asked_by(vars(case)) is not None for check in CHECKS.values())
+    timed = case.call and case.turns
     keys = ", ".join(check.asked_with for check in CHECKS.values())
     rules = [
-        (case.audio is None, "audio", "has no `audio`."),
+        (not (case.audio or case.call), "audio", "has no `audio` or `call`."),
+        (case.audio and case.call, "call", "has both `audio` and `call`. Keep one."),
         (not checks, "name", f"checks nothing. Set one of: {keys}."),
         (case.golden and case.baseline, "golden", "has both `golden` and `baseline`. Keep one."),
         (case.text and case.transcripts, "text", "has both `text` and `transcripts`. Keep one."),
         (own.tolerance and not drift, "tolerance", "has a `tolerance`, but checks no drift."),
-        (own.limits and not case.faults, "limits", "has `limits`, but no `faults`."),
+        (
+            own_part(FAULTS, vars(own))["limits"] and not case.faults,
+            "limits",
+            "has `limits`, but no `faults`.",
+        ),
+        (
+            own_part(TURNS, vars(own))["limits"] and not timed,
+            "limits",
+            "has `limits` on turn-taking, but checks none.",
+        ),
         (own.band and not case.regime, "band", "has a `band`, but `regime` is off."),
+    ]
+    kind, misplaced = ("call", _FOR_TURNS) if case.call else ("audio", {"agent", "turns"})
+    rules += [
+        (getattr(own, key) is not None, key, f"has `{key}`, which does not go with `{kind}`.")
+        for key in sorted(misplaced & own.model_fields_set)
     ]
     # An empty value switches a default off. With no default, it is a check that was forgotten.
     rules += [

@@ -7,7 +7,11 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from pytest_prosody.checks import arguments
+from pytest_prosody.checks.faults.check import FAULTS
 from pytest_prosody.checks.faults.kinds import parse_kinds, parse_limits
+from pytest_prosody.checks.listing import own_part
+from pytest_prosody.checks.turns.check import TURNS
+from pytest_prosody.checks.turns.kinds import parse_turn_kinds, parse_turn_limits
 from pytest_prosody.errors import SettingsError
 from pytest_prosody.extraction.measures import select_metrics
 from pytest_prosody.settings import language_code
@@ -30,6 +34,11 @@ def _checked_by(parse: Callable[[Any], object]) -> AfterValidator:
 def _check_name(name: str) -> None:
     if "::" in name or len(name.splitlines()) > 1 or "\0" in name:
         raise SettingsError("Give one line with no '::' in it.")
+
+
+def _check_limits(limits: dict[str, float] | None) -> None:
+    parse_limits(own_part(FAULTS, {"limits": limits})["limits"])
+    parse_turn_limits(own_part(TURNS, {"limits": limits})["limits"])
 
 
 def _check_marks(marks: list[str | dict[str, str]]) -> None:
@@ -55,11 +64,16 @@ class FixtureAudio(_Strict):
     """Keyword arguments for that callable."""
 
 
+_Sources = _Text | FixtureAudio | Annotated[list[_Text | FixtureAudio], Field(min_length=1)]
+
+
 class Defaults(_Strict):
-    audio: (
-        _Text | FixtureAudio | Annotated[list[_Text | FixtureAudio], Field(min_length=1)] | None
-    ) = None
+    audio: _Sources | None = None
     """A path or glob relative to this file, a fixture, or a list of these."""
+    call: _Sources | None = None
+    """Two-channel calls, in place of `audio`. The other checks take the agent's turns."""
+    agent: Literal["left", "right"] = "right"
+    """The agent's channel in a call."""
     text: str | list[str] | None = None
     """What the audio says: one text for every turn, or a list with one for each."""
     transcripts: _Files | None = None
@@ -95,7 +109,10 @@ class Defaults(_Strict):
     """By metric: a number in its unit, or a percent."""
     faults: Annotated[bool | list[str], _checked_by(parse_kinds)] = False
     """true, or the kinds to look for."""
-    limits: Annotated[dict[str, float] | None, _checked_by(parse_limits)] = None
+    turns: Annotated[bool | list[str], _checked_by(parse_turn_kinds)] = True
+    """Whether to check a call's turn-taking, or the kinds to look for."""
+    limits: Annotated[dict[str, float] | None, _checked_by(_check_limits)] = None
+    """By kind of fault, of either check, or for reply_latency and reply_latency_p90."""
     marks: Annotated[list[_MarkName | dict[str, str]], _checked_by(_check_marks)] = []
     """pytest marks: `slow`, or `xfail: the reason`."""
 

@@ -14,6 +14,7 @@ from pytest_prosody.checks.faults.results import FaultResult
 from pytest_prosody.checks.report import Check, Fault, Options, Problem, Report, subject_of
 from pytest_prosody.checks.turn_problems import speechless_turns, unreliable_pitch_notes
 from pytest_prosody.extraction.analysis import analyse
+from pytest_prosody.extraction.calls.in_a_turn import excused
 from pytest_prosody.extraction.pitch import pitch_track
 from pytest_prosody.extraction.rhythm import merge_segments
 from pytest_prosody.extraction.speech import seconds_in, segments
@@ -38,7 +39,7 @@ def find_faults(
     """
     given = parse_limits(limits)
     chosen = [KINDS[name] for name in dict.fromkeys([*parse_kinds(kinds), *given])]
-    features = [segments, *(feature for kind in chosen for feature in kind.features)]
+    features = [segments, excused, *(feature for kind in chosen for feature in kind.features)]
     turns = analyse(audio, features, settings or Settings())
     amount = _amount(turns, frozenset(given))
     limit_of = {
@@ -102,7 +103,7 @@ def _findings(turn: Turn, limit_of: Mapping[str, float], amount: Amount) -> dict
 
 
 def _is_excused(hit: Hit, turn: Turn) -> bool:
-    return any(start <= hit.start and hit.end <= end for start, end in turn.audio.excused)
+    return any(start <= hit.start and hit.end <= end for start, end in excused(turn))
 
 
 def _overlaps(hit: Hit, others: Sequence[Hit]) -> bool:

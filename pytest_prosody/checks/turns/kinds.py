@@ -1,0 +1,119 @@
+"""The kinds of turn-taking fault, each of which times the moments at which it could occur."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pytest_prosody.checks.arguments import limits_by_name, select_kinds
+from pytest_prosody.extraction.calls.floor import Floor
+
+
+class Moment(NamedTuple):
+    start: float
+    end: float
+    seconds: float
+    """A fault, if over the limit."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TurnKind:
+    name: str
+    limit: float
+    moments: Callable[[Floor], Iterator[Moment]]
+    message: str
+    """Reads on from the call's name, with a place for the seconds."""
+    needs: str
+    by_default: bool = True
+    needs_words: bool = False
+    """Whether, if it is named, a brief "stop" must be told from a brief "yeah"."""
+
+
+def _replies(floor: Floor) -> Iterator[Moment]:
+    return (Moment(wait.start, wait.end, wait.seconds) for wait in floor.replies)
+
+
+def _unanswered(floor: Floor) -> Iterator[Moment]:
+    for wait in floor.waits:
+        yield Moment(wait.start, wait.end, 0.0 if wait.ended_by == "agent" else wait.seconds)
+
+
+def _agent_starts(floor: Floor) -> Iterator[Moment]:
+    both_until = {
+        each.start: min(each.end, each.other_stops)
+        for each in floor.overlaps
+        if each.party == "agent" and not each.backchannel
+    }
+    yield from (Moment(start, end, end - start) for start, end in both_until.items())
+    # Every other reply is a start that talked over no one.
+    yield from (Moment(wait.end, wait.end, 0.0) for wait in floor.replies if wait.seconds >= 0)
+
+
+def _interruptions(floor: Floor) -> Iterator[Moment]:
+    for each in floor.overlaps:
+        if each.party == "user" and not each.backchannel:
+            yield Moment(each.start, each.other_stops, each.other_stops - each.start)
+
+
+def _backchannels(floor: Floor) -> Iterator[Moment]:
+    """Timed by how long the agent then stays silent."""
+    starts = [*(turn.start for turn in floor.turns["agent"]), floor.duration]
+    for each in floor.overlaps:
+        if each.party == "user" and each.backchannel:
+            resumes = starts[bisect_left(starts, each.other_stops, hi=len(starts) - 1)]
+            yield Moment(each.start, resumes, each.gave_way * (resumes - each.other_stops))
+
+
+_ALL = (
+    TurnKind(
+        name="slow_reply",
+        limit=3.0,
+        moments=_replies,
+        message="has a reply that comes after {:.1f} s",
+        needs="a reply",
+    ),
+    TurnKind(
+        name="no_reply",
+        limit=3.0,
+        moments=_unanswered,
+        message="leaves the user with no reply for {:.1f} s",
+        needs="a turn of the user's",
+    ),
+    TurnKind(
+        name="talk_over",
+        limit=1.0,
+        moments=_agent_starts,
+        message="has the agent start while the user speaks, and both go on for {:.1f} s",
+        needs="a reply",
+    ),
+    TurnKind(
+        name="slow_stop",
+        limit=1.5,
+        moments=_interruptions,
+        message="has the agent go on for {:.1f} s after the user interrupts",
+        needs="an interruption",
+        needs_words=True,
+    ),
+    TurnKind(
+        name="false_stop",
+        limit=0.5,
+        moments=_backchannels,
+        message="has the agent stop for a backchannel, and stay silent for {:.1f} s",
+        needs="a backchannel",
+        by_default=False,
+        needs_words=True,
+    ),
+)
+TURN_KINDS = {kind.name: kind for kind in _ALL}
+LATENCIES = {"reply_latency": 50, "reply_latency_p90": 90}
+"""Percentiles of the waits."""
+
+
+def parse_turn_kinds(kinds: str | Collection[str] | None) -> tuple[str, ...]:
+    if kinds is None:
+        return tuple(kind.name for kind in _ALL if kind.by_default)
+    return select_kinds(kinds, TURN_KINDS)
+
+
+def parse_turn_limits(limits: object) -> dict[str, float]:
+    return limits_by_name(limits, [*TURN_KINDS, *LATENCIES])

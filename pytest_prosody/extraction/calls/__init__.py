@@ -1,0 +1,1 @@
+"""Whole calls: who speaks when, and whose turn it is."""

@@ -1,0 +1,155 @@
+"""`Call`: a user and an agent, each on a channel of their own."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from typing import Any, Self
+
+from pytest_prosody.audio.source import Audio, as_turn
+from pytest_prosody.audio.timings import Span
+from pytest_prosody.errors import AudioError
+from pytest_prosody.extraction.cache import cached, version_of
+from pytest_prosody.extraction.calls.cuts import CallTurn, Cut
+from pytest_prosody.extraction.calls.floor import Floor, follow_floor
+from pytest_prosody.extraction.calls.recording import KEEP_THEM_APART, Party, Recording
+from pytest_prosody.extraction.calls.voices import VERSION, Voices, find_voices
+from pytest_prosody.settings import Settings, language_code
+
+_SIDES = {"left": 0, "right": 1, "0": 0, "1": 1}
+_FURTHEST_START = 4 * 3600
+# In seconds. The margin after the speech holds its fading, and any click that follows it.
+_BEFORE, _AFTER = 0.25, 0.4
+_LAST_WORD = 0.5
+
+
+class Call:
+    """A recording with the user on one channel and the agent on the other.
+
+    `source` and the format keywords are `Audio`'s. `agent` is `left` or `right`.
+    """
+
+    def __init__(
+        self,
+        source: Any,
+        *,
+        agent: str | int = "right",
+        sample_rate: int | None = None,
+        encoding: str | None = None,
+        num_channels: int | None = None,
+        language: str | None = None,
+        name: str | None = None,
+    ) -> None:
+        if (side := _SIDES.get(str(agent).lower())) is None:
+            raise AudioError(f"agent is {agent!r}. Give the agent's channel: 'left' or 'right'.")
+        audio = as_turn(
+            source, sample_rate=sample_rate, encoding=encoding, num_channels=num_channels
+        )
+        audio.channel = 0
+        self._begin((audio,), side, language, name)
+        if audio.stated_channels:
+            self._recording.refuse_unless_two(audio.stated_channels)
+
+    @classmethod
+    def from_parties(
+        cls,
+        user: Any,
+        agent: Any,
+        *,
+        agent_starts: float = 0.0,
+        language: str | None = None,
+        name: str | None = None,
+    ) -> Self:
+        """Two recordings. The agent's starts `agent_starts` seconds after the user's."""
+        is_number = isinstance(agent_starts, Real) and not isinstance(agent_starts, bool)
+        if not is_number or not abs(agent_starts) < _FURTHEST_START:
+            raise AudioError(
+                f"agent_starts is {agent_starts!r}. Give the seconds from the start of the user's "
+                "recording to the start of the agent's."
+            )
+        call = cls.__new__(cls)
+        call._begin((as_turn(user), as_turn(agent)), float(agent_starts), language, name)
+        return call
+
+    def _begin(
+        self, sources: tuple[Audio, ...], agent: float, language: str | None, name: str | None
+    ) -> None:
+        self.name = str(name) if name else sources[-1].name
+        self.path = sources[-1].path
+        language = sources[-1].language if language is None else language_code(language)
+        self._recording = Recording(sources, agent, self.name, language)
+        self._voices: Voices | None = None
+
+    def __repr__(self) -> str:
+        return f"<Call {self.name}>" if self.name else "<Call>"
+
+    @property
+    def agent_turns(self) -> list[Audio]:
+        return list(self.heard(Settings()).turns("agent"))
+
+    @property
+    def user_turns(self) -> list[Audio]:
+        return list(self.heard(Settings()).turns("user"))
+
+    def heard(self, settings: Settings, name: str | None = None) -> "HeardCall":
+        """Who speaks when. The audio is decoded only if that is not known yet."""
+        if (recording := self._recording.as_it_is_now()) is not self._recording:
+            self._recording, self._voices = recording, None
+        if self._voices is None:
+            versions = VERSION, version_of("av"), version_of("silero-vad")
+            key = ["voices", versions, recording.fingerprint]
+            self._voices = cached(settings, key, lambda: find_voices(**recording.tracks()), Voices)
+        if self._voices.same_signal:
+            raise recording.refusal(f"both parties have the same signal. {KEEP_THEM_APART}")
+        return HeardCall(name or self.name or "call", recording, self._voices)
+
+
+@dataclass(frozen=True)
+class HeardCall:
+    name: str
+    recording: Recording
+    voices: Voices
+
+    @cached_property
+    def floor(self) -> Floor:
+        return follow_floor(self.voices)
+
+    def turns(self, party: Party) -> list[CallTurn]:
+        waits = {reply.end: reply.seconds for reply in self.floor.replies if party == "agent"}
+        excuses = self._excuses() if party == "agent" else []
+        turns = []
+        for number, speech in enumerate(self.floor.turns[party], 1):
+            cut = self.around(party, speech)
+            name = f"{self.name}, {party} turn {number}"
+            own = [
+                each for each in excuses if cut.span.start < each.end and each.start < speech.end
+            ]
+            turns.append(CallTurn(cut, name, waits.get(speech.start), own))
+        return turns
+
+    def agent_turns_or_silence(self) -> list[CallTurn]:
+        """An agent that never speaks must fail as a silent turn does, whatever echo it holds."""
+        silence = Cut(self.recording, (), Span(0.0, min(self.voices.duration, 10.0)))
+        return self.turns("agent") or [CallTurn(silence, f"the agent of {self.name}")]
+
+    def mix(self) -> CallTurn:
+        return CallTurn(
+            Cut(self.recording, ("user", "agent"), Span(0.0, self.voices.duration)), self.name
+        )
+
+    def around(self, party: Party, speech: Span) -> Cut:
+        """With margins, and with any static into which the speech turns."""
+        start, end = speech.start - _BEFORE, speech.end + _AFTER
+        voice = self.voices.agent if party == "agent" else self.voices.user
+        for static in voice.static:
+            if static.start < end and static.end > start:
+                start, end = min(start, static.start), max(end, static.end)
+        first, last = self.voices.recorded[party]
+        return Cut(self.recording, (party,), Span(round(max(first, start), 3), min(last, end)))
+
+    def _excuses(self) -> Sequence[Span]:
+        """The recording may start or stop in mid-word, and the user may make the agent stop so."""
+        first, last = self.voices.recorded["agent"]
+        ends = [Span(first, first + 0.1), Span(last - _LAST_WORD, math.inf)]
+        return [*self.voices.interruptions(), *ends]

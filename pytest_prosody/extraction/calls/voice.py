@@ -1,0 +1,160 @@
+"""When one party of a call speaks, to 10 ms.
+
+Levels find each sound and its edges. Silero says which sounds are speech, and hears each afresh:
+after a long silence it misses short words.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pytest_prosody.audio.clip import MODEL_RATE
+from pytest_prosody.audio.timings import Span
+from pytest_prosody.extraction.calls.own_sound import (
+    FRAMES_PER_SECOND,
+    OwnSound,
+    Read,
+    Spectra,
+    loud,
+    own_sound,
+)
+from pytest_prosody.extraction.pitch import CEILING_HZ, FLOOR_HZ
+from pytest_prosody.extraction.speech import find_sounds, frame_levels
+
+Mask = NDArray[np.bool_]
+
+# In dB, against the party's loud speech.
+_WORTH_HEARING, _EDGE, _BYSTANDER, _LEFT_OF_AN_ECHO = -42.0, -38.0, -27.0, -18.0
+_MID_WORD, _STATIC = -18.0, -12.0
+_STANDS_OUT_DB = 10.0
+_FLAT = 0.35
+
+# In frames.
+_MARGIN, _LONGEST_HEARING = 20, 6000
+_CLOSURE, _BETWEEN_WORDS = 16, 30
+_SILERO_LATE, _SILERO_EARLY = 50, 30
+_SHORT, _VOICED = 100, 6
+
+
+class Burst(NamedTuple):
+    """Speech with no pause in it."""
+
+    start: float
+    end: float
+    broken_off: bool = False
+    """It stops at full voice."""
+
+
+@dataclass(frozen=True)
+class Voice:
+    bursts: tuple[Burst, ...]
+    music: tuple[Span, ...] = ()
+    """Other sound that keeps changing, such as hold music or typing."""
+    static: tuple[Span, ...] = ()
+    """Noise as loud as the speech."""
+
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        return tuple(Span(burst.start, burst.end) for burst in self.bursts)
+
+
+def find_voice(read: Read, own: Spectra, other: Spectra) -> Voice:
+    sound = own_sound(own, other)
+    heard = _heard_as_speech(read, sound)
+    reference = _speaking_level(sound, heard)
+    audible = sound.level > np.maximum(reference + _EDGE, sound.noise - 3)
+    speech = _with_true_edges(heard, audible)
+    for first, last in _runs(speech, _BETWEEN_WORDS):
+        if not _is_the_party(read, sound, speech, first, last, reference):
+            speech[first:last] = False
+    static = (own.level > reference + _STATIC) & (own.flatness > _FLAT) & ~speech
+    return Voice(
+        tuple(
+            Burst(*_span(first, last), bool(sound.level[:last][-4:].max() > reference + _MID_WORD))
+            for first, last in _runs(speech, _CLOSURE)
+        ),
+        music=_lasting(audible & ~speech & ~static, 2 * _BETWEEN_WORDS, _SHORT),
+        static=_lasting(static, _CLOSURE, _BETWEEN_WORDS),
+    )
+
+
+def _runs(mask: Mask, bridge: int = 0) -> Iterator[tuple[int, int]]:
+    """The first frame of each run and the one after it, over gaps of up to `bridge` frames."""
+    frames = np.flatnonzero(mask)
+    firsts = frames[np.diff(frames, prepend=-np.inf) > bridge + 1]
+    lasts = frames[np.diff(frames, append=np.inf) > bridge + 1] + 1
+    return zip(firsts.tolist(), lasts.tolist(), strict=True)
+
+
+def _span(first: int, last: int) -> Span:
+    return Span(first / FRAMES_PER_SECOND, last / FRAMES_PER_SECOND)
+
+
+def _lasting(mask: Mask, bridge: int, shortest: int) -> tuple[Span, ...]:
+    return tuple(_span(*run) for run in _runs(mask, bridge) if run[1] - run[0] >= shortest)
+
+
+def _heard_as_speech(read: Read, sound: OwnSound) -> Mask:
+    level = sound.level
+    heard = np.zeros(len(level), bool)
+    some_sound = level > np.maximum(loud(level) + _WORTH_HEARING, sound.noise)
+    for first, last in _runs(some_sound, 2 * _MARGIN):
+        if np.count_nonzero(some_sound[first:last]) < _VOICED:
+            continue
+        for start in range(max(0, first - _MARGIN), last, _LONGEST_HEARING):
+            stop = min(start + _LONGEST_HEARING, last + _MARGIN)
+            samples = read(*_span(start, stop))
+            for each in find_sounds(samples, frame_levels(samples)):
+                onset, offset = (start + round(time * FRAMES_PER_SECOND) for time in each)
+                heard[onset:offset] = True
+    return heard
+
+
+def _speaking_level(sound: OwnSound, heard: Mask) -> float:
+    """A channel that is heard only under the other party may hold nothing but its echo."""
+    alone = heard & (sound.level > np.maximum(sound.other, sound.noise))
+    if np.count_nonzero(alone) >= _BETWEEN_WORDS:
+        return loud(sound.level[alone])
+    return max(loud(sound.level), loud(sound.other) - 5)
+
+
+def _with_true_edges(heard: Mask, audible: Mask) -> Mask:
+    """Each audible run that holds speech. Where it runs on, as music does, Silero's edge stands."""
+    speech = np.zeros_like(heard)
+    for first, last in _runs(audible, _CLOSURE):
+        parts = _runs(heard[first:last] & audible[first:last], _SILERO_LATE)
+        for onset, offset in parts:
+            start = first if onset <= _SILERO_LATE else first + onset
+            stop = last if last - first - offset <= _SILERO_EARLY else first + offset
+            speech[start:stop] = True
+    return speech
+
+
+def _is_the_party(
+    read: Read, sound: OwnSound, speech: Mask, first: int, last: int, reference: float
+) -> bool:
+    level = loud(sound.level[first:last])
+    under_the_other = np.mean(sound.other[first:last] > level) > 0.5
+    if level < reference + (_LEFT_OF_AN_ECHO if under_the_other else _BYSTANDER):
+        return False
+    if last - first >= _SHORT:
+        return True
+    # Silero takes a moment of music, or a cough, for a short word.
+    for side in (slice(max(0, first - _SHORT), first), slice(last, last + _SHORT)):
+        around = np.where(speech[side], -np.inf, sound.level[side])
+        if len(around) and np.mean(around > level - _STANDS_OUT_DB) > 0.25:
+            return False
+    return _voiced_frames(read, first, last) >= _VOICED
+
+
+def _voiced_frames(read: Read, first: int, last: int) -> int:
+    import parselmouth
+
+    samples = read(*_span(first - 3, last + 3)).astype(np.float64)
+    pitch = parselmouth.Sound(samples, MODEL_RATE).to_pitch_ac(
+        pitch_floor=FLOOR_HZ, pitch_ceiling=CEILING_HZ, silence_threshold=0.1
+    )
+    return int(pitch.count_voiced_frames())

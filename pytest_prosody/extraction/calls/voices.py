@@ -1,0 +1,54 @@
+"""Both parties' voices, and the moments for which neither is to blame."""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from pytest_prosody.audio.timings import Span
+from pytest_prosody.extraction.calls.own_sound import same_signal, spectra
+from pytest_prosody.extraction.calls.recording import Party, Track
+from pytest_prosody.extraction.calls.voice import Voice, find_voice
+
+VERSION = 1
+"""Of the cached `Voices`."""
+
+# In seconds.
+_SLOWEST_STOP, _STAYS_QUIET, _AROUND_A_STOP = 1.5, 0.4, 0.5
+
+
+@dataclass(frozen=True)
+class Voices:
+    user: Voice
+    agent: Voice
+    duration: float
+    recorded: dict[Party, Span]
+    same_signal: bool = False
+
+    def interruptions(self) -> list[Span]:
+        """Around each time that the agent falls silent with the user speaking over it."""
+        found, since = [], 0.0
+        user, agent = self.user.bursts, self.agent.bursts
+        for burst, following in zip_longest(agent, agent[1:]):
+            since = since or burst.start
+            if following is None or following.start - burst.end > _STAYS_QUIET:
+                begun = bisect_left(user, (burst.end,))
+                if begun and user[begun - 1].end > max(since, burst.end - _SLOWEST_STOP):
+                    until = burst.end + _AROUND_A_STOP if following else math.inf
+                    found.append(Span(burst.end - _AROUND_A_STOP, until))
+                since = 0.0
+        return found
+
+
+def find_voices(user: Track, agent: Track) -> Voices:
+    duration = max(user.span.end, agent.span.end)
+    recorded: dict[Party, Span] = {"user": user.span, "agent": agent.span}
+    of_user, of_agent = spectra(user.read, duration), spectra(agent.read, duration)
+    if same_signal(of_user, of_agent):
+        return Voices(Voice(()), Voice(()), duration, recorded, same_signal=True)
+    return Voices(
+        find_voice(user.read, of_user, of_agent),
+        find_voice(agent.read, of_agent, of_user),
+        duration,
+        recorded,
+    )
