@@ -85,7 +85,7 @@ def _as_calls(calls: Any) -> list[Call]:
     given = split_turns(calls)
     if not all(isinstance(each, Call) for each in given):
         raise AudioError(
-            "Turn-taking needs both parties. Give Call(recording, agent='right'), or a list of calls."
+            "Turn-taking needs both parties. Give Call(recording), or a list of calls."
         )
     return given
 

@@ -9,8 +9,9 @@ from pytest_prosody.extraction.turn import Turn, feature
 
 @feature(version=VERSION, depends_on=sounds.depends_on)
 def _found_voices(turn: Turn) -> Voices | None:
-    other = turn.clip.other_party
-    return find_voices(Track(other, 0.0), Track(turn.clip, 0.0)) if other else None
+    if not (other := turn.clip.other_party):
+        return None
+    return find_voices({"user": Track(other, 0.0), "agent": Track(turn.clip, 0.0)})
 
 
 @feature(version=None, uses=(_found_voices,))

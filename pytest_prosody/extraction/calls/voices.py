@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -40,9 +41,10 @@ class Voices:
         return found
 
 
-def find_voices(user: Track, agent: Track) -> Voices:
+def find_voices(tracks: Mapping[Party, Track]) -> Voices:
+    user, agent = tracks["user"], tracks["agent"]
     duration = max(user.span.end, agent.span.end)
-    recorded: dict[Party, Span] = {"user": user.span, "agent": agent.span}
+    recorded = {party: track.span for party, track in tracks.items()}
     of_user, of_agent = spectra(user.read, duration), spectra(agent.read, duration)
     if same_signal(of_user, of_agent):
         return Voices(Voice(()), Voice(()), duration, recorded, same_signal=True)
