@@ -1,10 +1,7 @@
 """Where the speech is: levels, and Silero's speech segments."""
 
 from collections.abc import Iterable
-from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -12,9 +9,8 @@ from numpy.typing import NDArray
 
 from pytest_prosody.audio.clip import MODEL_RATE, Samples
 from pytest_prosody.audio.timings import Span
-from pytest_prosody.errors import ModelError
 from pytest_prosody.extraction.cache import version_of
-from pytest_prosody.extraction.runtime import open_session
+from pytest_prosody.extraction.silero import silero
 from pytest_prosody.extraction.turn import FRAME_SECONDS, Turn, feature
 
 # Silero's defaults, in samples where they are lengths.
@@ -34,7 +30,7 @@ def levels(turn: Turn) -> NDArray[np.float64]:
 
 @feature(version=1, uses=(levels,), depends_on=lambda _: version_of("silero-vad"))
 def sounds(turn: Turn) -> tuple[Span, ...]:
-    return find_sounds(turn.clip.samples, levels(turn))
+    return find_sounds(turn.clip.samples, levels(turn), turn.settings.cache_dir)
 
 
 def _given_segments(turn: Turn) -> tuple[Span, ...] | None:
@@ -75,7 +71,7 @@ def loud_level(levels: NDArray[np.float64]) -> float:
     return float(np.sort(levels)[-min(_LOUD_FRAMES, len(levels) // 4 + 1)])
 
 
-def find_sounds(samples: Samples, levels: NDArray[np.float64]) -> tuple[Span, ...]:
+def find_sounds(samples: Samples, levels: NDArray[np.float64], cache_dir: Path) -> tuple[Span, ...]:
     """All that may be speech, however short and at any level.
 
     Silero loses quiet speech, so it hears everything at one level.
@@ -83,11 +79,13 @@ def find_sounds(samples: Samples, levels: NDArray[np.float64]) -> tuple[Span, ..
     if len(samples) <= _SHORTEST_SPEECH:
         return ()
     gain = min(10 ** ((_LOUD_DB - loud_level(levels)) / 20), 1e20)
-    return sounds_at_gain(samples, gain, offset=float(samples.mean(dtype=np.float64)))
+    return sounds_at_gain(samples, gain, float(samples.mean(dtype=np.float64)), cache_dir)
 
 
-def sounds_at_gain(samples: Samples, gain: float, offset: float = 0.0) -> tuple[Span, ...]:
-    spans = _above_threshold(_probabilities(samples, gain, offset), len(samples))
+def sounds_at_gain(
+    samples: Samples, gain: float, offset: float = 0.0, cache_dir: Path | None = None
+) -> tuple[Span, ...]:
+    spans = _above_threshold(_probabilities(samples, gain, offset, cache_dir), len(samples))
     return tuple(Span(first / MODEL_RATE, last / MODEL_RATE) for first, last in spans)
 
 
@@ -101,16 +99,9 @@ def speech_segments(sounds: Iterable[Span], duration: float) -> tuple[Span, ...]
     )
 
 
-@cache
-def _model() -> Any:
-    # Importing silero_vad would load torch and set it to one thread for the whole process.
-    package = find_spec("silero_vad")
-    if package is None or package.origin is None:
-        raise ModelError("Silero VAD is not installed. Run: pip install 'silero-vad>=6.3'")
-    return open_session(Path(package.origin).parent / "data" / "silero_vad_16k_sequence.onnx", 1)
-
-
-def _probabilities(samples: Samples, gain: float, offset: float) -> Iterable[float]:
+def _probabilities(
+    samples: Samples, gain: float, offset: float, cache_dir: Path | None
+) -> Iterable[float]:
     hidden = cell = np.zeros((1, 1, 128), np.float32)
     context = np.zeros(_CONTEXT, np.float32)
     for start in range(0, len(samples), _BLOCK):
@@ -118,7 +109,7 @@ def _probabilities(samples: Samples, gain: float, offset: float) -> Iterable[flo
         padded = np.concatenate([context, block, np.zeros(-len(block) % _WINDOW, np.float32)])
         windows = sliding_window_view(padded, _CONTEXT + _WINDOW)[::_WINDOW].copy()
         inputs = {"input": windows, "h": hidden, "c": cell}
-        probabilities, hidden, cell = _model().run(["speech_probs", "hn", "cn"], inputs)
+        probabilities, hidden, cell = silero(cache_dir).run(["speech_probs", "hn", "cn"], inputs)
         context = padded[-_CONTEXT:]
         yield from probabilities.ravel().tolist()
 

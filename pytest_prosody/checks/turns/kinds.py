@@ -19,10 +19,12 @@ class Moment(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class TurnKind:
     name: str
+    words: str
+    """What it is to a listener."""
     limit: float
     moments: Callable[[Floor], Iterator[Moment]]
     message: str
-    """Reads on from the call's name, with a place for the seconds."""
+    """Reads on from "it", with a place for the seconds."""
     needs: str
     by_default: bool = True
     needs_words: bool = False
@@ -67,13 +69,15 @@ def _backchannels(floor: Floor) -> Iterator[Moment]:
 _ALL = (
     TurnKind(
         name="slow_reply",
+        words="a late reply",
         limit=3.0,
         moments=_replies,
-        message="has a reply that comes after {:.1f} s",
+        message="answers after {:.1f} s",
         needs="a reply",
     ),
     TurnKind(
         name="no_reply",
+        words="no reply",
         limit=3.0,
         moments=_unanswered,
         message="leaves the user with no reply for {:.1f} s",
@@ -81,24 +85,27 @@ _ALL = (
     ),
     TurnKind(
         name="talk_over",
+        words="talking over the user",
         limit=1.0,
         moments=_agent_starts,
-        message="has the agent start while the user speaks, and both go on for {:.1f} s",
+        message="talks over the user for {:.1f} s",
         needs="a reply",
     ),
     TurnKind(
         name="slow_stop",
+        words="an ignored interruption",
         limit=1.5,
         moments=_interruptions,
-        message="has the agent go on for {:.1f} s after the user interrupts",
+        message="goes on for {:.1f} s after the user interrupts",
         needs="an interruption",
         needs_words=True,
     ),
     TurnKind(
         name="false_stop",
+        words="stopping for a backchannel",
         limit=0.5,
         moments=_backchannels,
-        message="has the agent stop for a backchannel, and stay silent for {:.1f} s",
+        message="stops for a backchannel, and stays silent for {:.1f} s",
         needs="a backchannel",
         by_default=False,
         needs_words=True,

@@ -99,7 +99,9 @@ class Call:
         if self._voices is None:
             versions = VERSION, version_of("av"), version_of("silero-vad")
             key = ["voices", versions, recording.fingerprint]
-            self._voices = cached(settings, key, lambda: find_voices(recording.tracks()), Voices)
+            self._voices = cached(
+                settings, key, lambda: find_voices(recording.tracks(), settings.cache_dir), Voices
+            )
         if self._voices.same_signal:
             raise recording.refusal(f"both parties have the same signal. {KEEP_THEM_APART}")
         return HeardCall(name or self.name or "call", recording, self._voices)

@@ -11,7 +11,9 @@ from pytest_prosody.extraction.turn import Turn, feature
 def _found_voices(turn: Turn) -> Voices | None:
     if not (other := turn.clip.other_party):
         return None
-    return find_voices({"user": Track(other, 0.0), "agent": Track(turn.clip, 0.0)})
+    return find_voices(
+        {"user": Track(other, 0.0), "agent": Track(turn.clip, 0.0)}, turn.settings.cache_dir
+    )
 
 
 @feature(version=None, uses=(_found_voices,))

@@ -6,6 +6,7 @@ after a long silence it misses short words.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -61,9 +62,9 @@ class Voice:
         return tuple(Span(burst.start, burst.end) for burst in self.bursts)
 
 
-def find_voice(read: Read, own: Spectra, other: Spectra) -> Voice:
+def find_voice(read: Read, own: Spectra, other: Spectra, cache_dir: Path) -> Voice:
     sound = own_sound(own, other)
-    heard = _heard_as_speech(read, sound)
+    heard = _heard_as_speech(read, sound, cache_dir)
     reference = _speaking_level(sound, heard)
     audible = sound.level > np.maximum(reference + _EDGE, sound.noise - 3)
     speech = _with_true_edges(heard, audible)
@@ -97,7 +98,7 @@ def _lasting(mask: Mask, bridge: int, shortest: int) -> tuple[Span, ...]:
     return tuple(_span(*run) for run in _runs(mask, bridge) if run[1] - run[0] >= shortest)
 
 
-def _heard_as_speech(read: Read, sound: OwnSound) -> Mask:
+def _heard_as_speech(read: Read, sound: OwnSound, cache_dir: Path) -> Mask:
     level = sound.level
     heard = np.zeros(len(level), bool)
     some_sound = level > np.maximum(loud(level) + _WORTH_HEARING, sound.noise)
@@ -107,7 +108,7 @@ def _heard_as_speech(read: Read, sound: OwnSound) -> Mask:
         for start in range(max(0, first - _MARGIN), last, _LONGEST_HEARING):
             stop = min(start + _LONGEST_HEARING, last + _MARGIN)
             samples = read(*_span(start, stop))
-            for each in find_sounds(samples, frame_levels(samples)):
+            for each in find_sounds(samples, frame_levels(samples), cache_dir):
                 onset, offset = (start + round(time * FRAMES_PER_SECOND) for time in each)
                 heard[onset:offset] = True
     return heard

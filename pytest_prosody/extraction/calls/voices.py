@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import zip_longest
+from pathlib import Path
 
 from pytest_prosody.audio.timings import Span
 from pytest_prosody.extraction.calls.own_sound import same_signal, spectra
@@ -41,7 +42,7 @@ class Voices:
         return found
 
 
-def find_voices(tracks: Mapping[Party, Track]) -> Voices:
+def find_voices(tracks: Mapping[Party, Track], cache_dir: Path) -> Voices:
     user, agent = tracks["user"], tracks["agent"]
     duration = max(user.span.end, agent.span.end)
     recorded = {party: track.span for party, track in tracks.items()}
@@ -49,8 +50,8 @@ def find_voices(tracks: Mapping[Party, Track]) -> Voices:
     if same_signal(of_user, of_agent):
         return Voices(Voice(()), Voice(()), duration, recorded, same_signal=True)
     return Voices(
-        find_voice(user.read, of_user, of_agent),
-        find_voice(agent.read, of_agent, of_user),
+        find_voice(user.read, of_user, of_agent, cache_dir),
+        find_voice(agent.read, of_agent, of_user, cache_dir),
         duration,
         recorded,
     )
