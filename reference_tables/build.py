@@ -162,7 +162,7 @@ def from_boxes(metric: str, parents: dict[str, Distribution]) -> Iterator[Entry]
     for box in BOXES[BOXES.metric == metric].to_dict("records"):
         stratum = dict(part.split("=") for part in box["stratum"].split(";"))
         parent = parents[f"sex={stratum['sex']}" if "sex" in stratum else "pooled"]
-        low, median, high = parent.scores_of([box["p25"], box["p50"], box["p75"]])
+        low, median, high = (parent.score_of(box[each]) for each in ("p25", "p50", "p75"))
         spread = np.where(SCORES < 0, median - low, high - median) / QUARTILE_SCORE
         quantiles = parent.values_at_scores(median + spread * SCORES)
         if "age" not in stratum:

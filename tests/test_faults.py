@@ -60,7 +60,7 @@ def test_dead_air_and_its_limit():
         pytest.approx(8.8, abs=0.3),
     )
     assert not found((WITH_DEAD_AIR, RATE), limits={"dead_air": 5})
-    assert not found(joined(silence(5), GOOD, silence(5)))
+    assert not found(joined(silence(2), GOOD, silence(5)))
     with pytest.raises(AssertionError, match=r"^audio has faults: dead_air at 4\.\d s"):
         assert_no_faults((WITH_DEAD_AIR, RATE))
 

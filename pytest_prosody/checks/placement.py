@@ -1,7 +1,7 @@
 """Placing a value among the humans that it is matched to."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from pytest_prosody.checks.report import NO_VALUE, Details, Limits, Result
@@ -140,6 +140,6 @@ def described(distribution: Distribution) -> dict[str, Any]:
     drawn = distribution.values_at_scores(_DRAWN_SCORES)
     return {
         "stratum": distribution.stratum,
-        "provenance": asdict(distribution.provenance),
+        "provenance": dict(vars(distribution.provenance)),
         "quantiles": tuple(zip(_DRAWN_PERCENTILES, drawn.round(4).tolist(), strict=True)),
     }

@@ -1,6 +1,7 @@
 """One metric's distribution in one stratum, and how short speech widens it."""
 
 import math
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
@@ -14,18 +15,27 @@ from pytest_prosody.errors import SettingsError
 Floats = NDArray[np.float64]
 PERCENTILES = (0.5, 1, 2, 3, 4, 5, 7.5, *range(10, 91, 5), 92.5, 95, 96, 97, 98, 99, 99.5)
 FULL_LENGTH_SECONDS = 30.0
+_NORMAL = NormalDist()
 _FURTHEST_SCORE = 8.0
 _NOISE_SCORES = np.linspace(-4.5, 4.5, 91)
 _NOISE_WEIGHTS = np.exp(-(_NOISE_SCORES**2) / 2) / np.exp(-(_NOISE_SCORES**2) / 2).sum()
 
 
+def _score(percentile: float) -> float:
+    return _NORMAL.inv_cdf(min(max(percentile / 100, 1e-15), 1 - 1e-15))
+
+
+def _percentile(score: float) -> float:
+    return 50 * math.erfc(-score / math.sqrt(2))
+
+
 def normal_scores(percentiles: ArrayLike) -> Floats:
-    shares = np.clip(np.asarray(percentiles) / 100, 1e-15, 1 - 1e-15)
-    return np.asarray(np.vectorize(NormalDist().inv_cdf)(shares))
+    given = np.asarray(percentiles, float)
+    return np.array(list(map(_score, given.ravel().tolist()))).reshape(given.shape)
 
 
-def normal_percentiles(scores: ArrayLike) -> Floats:
-    return np.asarray(50 * np.vectorize(math.erfc)(-np.asarray(scores) / math.sqrt(2)))
+_FINE_SCORES = np.linspace(-_FURTHEST_SCORE, _FURTHEST_SCORE, 3201)
+_FINE_PERCENTILES = np.array(list(map(_percentile, _FINE_SCORES.tolist())))
 
 
 @dataclass(frozen=True)
@@ -64,31 +74,39 @@ class Distribution:
         """0 to 100, and never less for a larger value."""
         if math.isnan(value):
             raise SettingsError("NaN has no percentile.")
-        return round(float(normal_percentiles(self.scores_of(value))), 10)
+        return round(_percentile(self.score_of(value)), 10)
 
     def value_at(self, percentile: float) -> float:
         if not 0 <= percentile <= 100:
             raise SettingsError(f"A percentile runs from 0 to 100, and {percentile} was given.")
-        return float(self.values_at_scores(normal_scores(percentile)))
+        return max(0.0, float(np.interp(_score(percentile), *self._curve)))
 
-    def scores_of(self, values: ArrayLike) -> Floats:
+    def score_of(self, value: float) -> float:
         scores, quantiles = self._curve
-        # From both sides, so that a value that many share takes the middle of their ranks.
-        values = np.asarray(values, float)
-        upward = np.interp(values, quantiles, scores)
-        downward = np.interp(-values, -quantiles[::-1], scores[::-1])
-        return np.asarray((upward + downward) / 2)
+        first, after = bisect_left(quantiles, value), bisect_right(quantiles, value)
+        if first < after:  # A value that many share takes the middle of their ranks.
+            return float(scores[first] + scores[after - 1]) / 2
+        return float(np.interp(value, quantiles, scores))
 
     def values_at_scores(self, scores: ArrayLike) -> Floats:
         return np.asarray(np.maximum(0.0, np.interp(np.asarray(scores, float), *self._curve)))
 
     @cached_property
     def _curve(self) -> tuple[Floats, Floats]:
-        scores, values = normal_scores(self.percentiles), self.quantiles
-        slopes = (values[[0, -1]] - values[[2, -3]]) / (scores[[0, -1]] - scores[[2, -3]])
-        ends = np.array([-_FURTHEST_SCORE, _FURTHEST_SCORE])
-        low, high = values[[0, -1]] + slopes * (ends - scores[[0, -1]])
-        return np.r_[ends[0], scores, ends[1]], np.r_[low, values, high]
+        scores, values = normal_scores(self.percentiles).tolist(), self.quantiles.tolist()
+
+        def extended(end: int, inner: int, to: float) -> float:
+            slope = (values[end] - values[inner]) / (scores[end] - scores[inner])
+            return float(values[end] + slope * (to - scores[end]))
+
+        low, high = extended(0, 2, -_FURTHEST_SCORE), extended(-1, -3, _FURTHEST_SCORE)
+        return np.array([-_FURTHEST_SCORE, *scores, _FURTHEST_SCORE]), np.array(
+            [low, *values, high]
+        )
+
+    @cached_property
+    def _at_fine_scores(self) -> Floats:
+        return np.asarray(np.interp(_FINE_SCORES, *self._curve))
 
     def widened(self, scatter: Scatter, seconds: float, own_seconds: float) -> Self:
         """The distribution of `seconds` of speech, when the quantiles are of `own_seconds`."""
@@ -97,14 +115,16 @@ class Distribution:
             return self
         noise = scatter.bias * shortness + math.sqrt(scatter.variance * shortness) * _NOISE_SCORES
         # Points that span the wider distribution and come back to the quantiles as noise fades.
-        reach = np.interp(normal_scores(self.percentiles) * 0.8, _NOISE_SCORES, noise)
+        reach = np.interp(self._curve[0][1:-1] * 0.8, _NOISE_SCORES, noise)
         if scatter.log:
             points = self.quantiles * np.exp(reach)
             before_noise = points[:, None] / np.exp(noise)
         else:
             points = self.quantiles + reach
             before_noise = points[:, None] - noise
-        percentiles = (normal_percentiles(self.scores_of(before_noise)) * _NOISE_WEIGHTS).sum(1)
+        percentiles = (
+            np.interp(before_noise, self._at_fine_scores, _FINE_PERCENTILES) @ _NOISE_WEIGHTS
+        )
         # Strictly rising, even where many speakers share one value.
         percentiles += np.arange(len(points)) * 1e-9
         return replace(self, percentiles=percentiles, quantiles=points, seconds=seconds)
@@ -126,4 +146,4 @@ def joint_tail(correlations: Floats) -> float:
     factor = np.linalg.cholesky(correlations + 1e-6 * np.eye(len(correlations)))
     # The legacy generator gives the same draws in every NumPy release.
     humans = np.random.RandomState(0).standard_normal((200_000, len(factor))) @ factor.T
-    return round(float(normal_percentiles(-np.percentile(np.abs(humans).max(axis=1), 90))), 1)
+    return round(_percentile(-float(np.percentile(np.abs(humans).max(axis=1), 90))), 1)

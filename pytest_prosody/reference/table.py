@@ -3,8 +3,8 @@
 import math
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
-from functools import lru_cache
+from dataclasses import asdict, dataclass, field
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated
 
@@ -58,7 +58,9 @@ class Reference:
     def __repr__(self) -> str:
         return f"<Reference {self.name}>"
 
-    @property
+    _found: dict[tuple[str, str], Distribution] = field(default_factory=dict, init=False)
+
+    @cached_property
     def metrics(self) -> list[str]:
         held = {distribution.metric for _, distribution in self.entries}
         return [name for name in METRICS if name in held]
@@ -67,20 +69,12 @@ class Reference:
         self, metric: str, stratum: StratumSpec = None, seconds: float | None = None
     ) -> Distribution:
         """The closest stratum's distribution, widened if `seconds` of speech is under 30."""
-        name, wanted = str(metric).strip().lower(), self.variables.resolve(stratum)
-        if name not in METRICS:
-            raise SettingsError(unknown_name("metric with a human band", metric, METRICS))
-        if predicted_variables(wanted):
-            raise SettingsError("'auto' needs audio, so it works only in a check. Name a stratum.")
         if seconds is not None and not seconds > 0:
             raise SettingsError(f"seconds is {seconds}. Give the length of the speech, above 0.")
-        held = [entry for entry in self.entries if entry[1].metric == name]
-        chosen = closest(name, wanted, (each for each, _ in held))
-        if chosen is None:
-            raise SettingsError(
-                f"The reference {self.name!r} has no {name}. It has {', '.join(self.metrics)}."
-            )
-        distribution = next(distribution for each, distribution in held if each is chosen)
+        name = str(metric).strip().lower()
+        if (asked := (name, repr(stratum))) not in self._found:
+            self._found[asked] = self._closest(name, stratum)
+        distribution = self._found[asked]
         if seconds is None:
             return distribution
         own_seconds = self.channel_seconds[METRICS[name]]
@@ -88,6 +82,19 @@ class Reference:
         if name == "pause_ratio" and widened.seconds:
             return widened.with_zeros(min(50.0, self.percent_without_a_pause(seconds)))
         return widened
+
+    def _closest(self, metric: str, stratum: StratumSpec) -> Distribution:
+        if metric not in METRICS:
+            raise SettingsError(unknown_name("metric with a human band", metric, METRICS))
+        if predicted_variables(wanted := self.variables.resolve(stratum)):
+            raise SettingsError("'auto' needs audio, so it works only in a check. Name a stratum.")
+        held = [entry for entry in self.entries if entry[1].metric == metric]
+        chosen = closest(metric, wanted, (each for each, _ in held))
+        if chosen is None:
+            raise SettingsError(
+                f"The reference {self.name!r} has no {metric}. It has {', '.join(self.metrics)}."
+            )
+        return next(distribution for each, distribution in held if each is chosen)
 
     def percent_without_a_pause(self, seconds: float) -> float:
         """Of human speech this long, if pauses fall at random at the table's median rate."""
