@@ -53,7 +53,9 @@ def waits():
                 failed += not report.passed
             within = [percent(np.array(errors) <= limit + 1e-9) for limit in (0.05, 0.1)]
             rows.append([name, edges, len(errors), *within, f"{failed} of {count}"])
-    print_table(["Line", "Edges", "Waits", "Within 50 ms", "Within 100 ms", "Calls that fail"], rows)
+    print_table(
+        ["Line", "Edges", "Waits", "Within 50 ms", "Within 100 ms", "Calls that fail"], rows
+    )
 
 
 def kinds():
@@ -164,10 +166,10 @@ def hour():
                 file.write(part[: 3600 * 48_000 - start])
 
     code = f"""
-import resource, time
+import re, time
 from pytest_prosody import Call, Settings, time_turns
 report = time_turns(Call({str(made("calls/hour.wav", make))!r}), settings=Settings(cache=False))
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 print(report["reply_latency"].count, round(3600 / time.process_time()), peak // 1024)
 """
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)

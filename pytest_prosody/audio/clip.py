@@ -111,7 +111,8 @@ def collect(blocks: Iterable[Block], channel: int | None) -> Iterator[Clip]:
             _check(samples, rate)
             refuse_if_too_long(frames / rate)
             if channels > 1:
-                products = products + np.einsum("ti,tj->ij", samples, samples, dtype=np.float64)
+                rows = samples.T.astype(np.float64, order="C")
+                products = products + np.einsum("it,jt->ij", rows, rows)
             file.write(samples.data)
         if not frames:
             raise AudioError("it holds no samples. Check that the system wrote its audio.")

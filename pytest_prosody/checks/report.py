@@ -9,7 +9,6 @@ from typing import Any, Generic, Literal, Self, TypeVar
 from pytest_prosody.audio.timings import Span
 from pytest_prosody.checks.drift.takes import Take
 from pytest_prosody.errors import unknown_name
-from pytest_prosody.extraction.calls.recording import Recording
 from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.settings import Instrument
 
@@ -160,8 +159,6 @@ class Report(Findings[ResultT]):
     turns: tuple[Turn, ...] = field(default=(), repr=False, compare=False)
     golden_turns: Mapping[str, Turn] = field(default_factory=dict, repr=False, compare=False)
     """By a turn's name, a golden turn of the same line."""
-    recordings: Mapping[str, Recording] = field(default_factory=dict, repr=False, compare=False)
-    """By a call's name, both parties' samples."""
 
     def __bool__(self) -> bool:
         # Without this, `assert evaluate(...)` could never fail.

@@ -77,7 +77,6 @@ def time_turns(
         notes=tuple(notes),
         events=tuple(events),
         conversations=tuple(map(_conversation, heard)),
-        recordings={call.name: call.recording for call in heard},
         turns=tuple(Turn(call.mix(), call.name, settings) for call in heard),
     )
 
