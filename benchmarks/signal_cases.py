@@ -51,6 +51,12 @@ def _noise_after(x, rate, at, seconds, seed):
     return np.concatenate([x, noise], dtype=np.float32)
 
 
+def _tone_over(x, rate, at, seconds, seed):
+    tone = np.zeros_like(x)
+    tone[rate : rate + round(seconds * rate)] = d.sound("tone", seconds, rate, seed)
+    return x + tone * d.loud_rms(x, rate)
+
+
 def _in_place(kind):
     return lambda x, rate, at, seconds, seed: d.replaced(x, rate, at, seconds, kind, -4, seed)
 
@@ -109,6 +115,7 @@ CASES = (
     Case("Full-scale noise after, s", "noise", _noise_after, (16, 1)),
     Case("Static in place, s", "noise", _in_place("pink"), (2,), (1, 0.5)),
     Case("A tone in place, s", "noise", _in_place("tone"), (1,), (0.5, 0.3)),
+    Case("A tone over, s", "noise", _tone_over, (1.5,), (0.7,)),
     Case("Music in place, s", "noise", _in_place("music"), (3,), (2, 1.5)),
     Case("White noise over, dB SNR", "noise", _mixed("white"), (0,), (5, 8, 10)),
     Case("Hum over, dB SNR", "noise", _mixed("hum"), (-3,), (0, 3)),

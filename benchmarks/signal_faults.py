@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -91,16 +92,30 @@ def reported():
     print_table(("File", "Its manifest", "Found by the default kinds"), rows)
 
 
+def stops_dead(path):
+    """Whether 20 ms of exact zeros lie between two loud moments: a fault, by any account."""
+    samples, rate = soundfile.read(path)
+    loud = np.flatnonzero(abs(samples) > 0.2 * damage.loud_rms(samples, rate))
+    return any(
+        not samples[first + rate // 500 : last - rate // 500].any()
+        for first, last in pairwise(loud)
+        if last - first > rate // 50
+    )
+
+
 def clean():
+    turns = held_out("scripted") + held_out("greeting")
+    broken = list(filter(stops_dead, turns))
     synthetic = {
         "Edge voices, 75 languages": held_out("voices"),
         "Kokoro": [path for path in held_out("tts") if "kokoro" in path.name],
-        "Whole agent turns": held_out("scripted") + held_out("greeting"),
-        "Piper john": piper_takes("john", 6),
-        "Piper ljspeech": piper_takes("ljspeech", 4),
+        "Whole agent turns": [path for path in turns if path not in broken],
+        "Piper john": piper_takes("john", 12),
+        "Piper ljspeech": piper_takes("ljspeech", 8),
         "Piper cori": piper_takes("cori", 2),
     }
     others = {
+        "Whole agent turns that stop dead in a word": broken,
         "Agent turns, unscreened": held_out("agent"),
         "People reading": held_out("read"),
         "People talking": held_out("spontaneous"),

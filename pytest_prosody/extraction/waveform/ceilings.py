@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from pytest_prosody.audio.clip import Samples
-from pytest_prosody.extraction.waveform.pieces import Piece, framed
+from pytest_prosody.extraction.waveform.pieces import Indices, Piece, framed
 
 _SECTION_SECONDS, _SHORTEST_SECONDS = 8, 0.2
 _SPEECH_POWER = 0.05**2
@@ -31,15 +30,15 @@ class Ceiling(NamedTuple):
 
 
 def find_ceilings(piece: Piece) -> Iterator[Ceiling]:
-    size, offset = piece.rate // 100, 0
-    count = max(1, round(len(piece.samples) / piece.rate / _SECTION_SECONDS))
-    for section in np.array_split(piece.samples, count):
+    samples, size, offset = piece.samples[piece.own], piece.rate // 100, piece.own.start
+    count = max(1, round(len(samples) / piece.rate / _SECTION_SECONDS))
+    for section in np.array_split(samples, count):
         speech = size * int((framed(section, size).var(axis=1) > _SPEECH_POWER).sum())
         piles = [pile for sign in (1, -1) if (pile := _pile(sign * section, piece))]
         if piles and speech > _SHORTEST_SECONDS * piece.rate:
             yield Ceiling(
-                piece.start + (offset + min(pile.first for pile in piles)) / piece.rate,
-                piece.start + (offset + max(pile.last for pile in piles)) / piece.rate,
+                piece.time(offset + min(pile.first for pile in piles)),
+                piece.time(offset + max(pile.last for pile in piles)),
                 min(100.0, 100 * sum(pile.excess for pile in piles) / speech),
                 float(20 * np.log10(max(piles).height * piece.scale)),
             )
@@ -63,6 +62,8 @@ def _pile(samples: Samples, piece: Piece) -> _Pile | None:
     bins = (_BINS_PER_DECADE * np.log10(samples[where] / _LOWEST)).astype(np.intp).clip(0, _BINS)
     under = np.append(0, np.bincount(bins, minlength=_BINS + 2 * _REACH).cumsum())
     excess, low, width = max(_fullest_band(under, width) for width in _WIDTHS)
+    if not excess:
+        return None
     piled = (bins >= low) & (bins < low + width)
     by_swing = np.bincount(swings[piled], minlength=swings.max(initial=0) + 1)
     # A limiter brings round peaks to one height, and they linger near it for this share of a swing.
@@ -73,7 +74,7 @@ def _pile(samples: Samples, piece: Piece) -> _Pile | None:
     return _Pile(excess, height, int(where[piled][0]), int(where[piled][-1]))
 
 
-def _fullest_band(under: NDArray[np.intp], width: int) -> tuple[int, int, int]:
+def _fullest_band(under: Indices, width: int) -> tuple[int, int, int]:
     """How many samples it holds over the bands next to it, its lowest bin, and its width."""
     held = under[width:] - under[:-width]
     # The fullest of several bands below, since G.711 and 8-bit samples leave many bins empty.

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pytest_prosody.extraction.waveform.pieces import Piece, decibels, framed
+from pytest_prosody.extraction.waveform.pieces import Floats, Piece, decibels, framed
 
-LONGEST_SECONDS = 3.0
+LONGEST_GAP_SECONDS = 3.0
 """A longer gap is dead air."""
 
 # In steps of half a millisecond.
 _STEPS_PER_SECOND, _WINDOW, _SURROUNDINGS = 2000, 4, 30
 _EDGE = _WINDOW + 1
 _LEAST_DROP, _QUIETEST_EDGE, _SUSTAINED = 14.0, -50.0, 8.0
+_LEAST_DEPTH = 7.0
 
 
 class Gap(NamedTuple):
@@ -38,11 +38,10 @@ def find_gaps(piece: Piece) -> Iterator[Gap]:
     for stop in _stops(levels):
         if stop >= resumed and (gap := _gap_from(stop, levels)):
             resumed = round(gap.end)
-            start, end = (piece.start + step * hop / piece.rate for step in gap[:2])
-            yield gap._replace(start=start, end=end)
+            yield gap._replace(start=piece.time(gap.start * hop), end=piece.time(gap.end * hop))
 
 
-def _levels(piece: Piece, hop: int) -> NDArray[np.float64]:
+def _levels(piece: Piece, hop: int) -> Floats:
     """Variance over 2 ms, so that a held sample or an offset is as silent as zeros are."""
     frames = framed(piece.samples, hop).astype(np.float64)
     window = np.full(_WINDOW, 1 / (_WINDOW * hop))
@@ -51,20 +50,20 @@ def _levels(piece: Piece, hop: int) -> NDArray[np.float64]:
     return decibels(power - mean**2 + piece.step**2 / 6)
 
 
-def _stops(levels: NDArray[np.float64]) -> list[int]:
+def _stops(levels: Floats) -> list[int]:
     drop = levels[:-_EDGE] - levels[_EDGE:]
     falls = (drop > _LEAST_DROP) & (levels[:-_EDGE] > _QUIETEST_EDGE)
     steps = np.flatnonzero(falls & (drop >= np.roll(drop, 1)) & (drop > np.roll(drop, -1))) + _EDGE
     # Between the pulses of a low voice the level falls as fast, but it did so a period ago too.
     earlier = levels[(steps[:, None] - np.arange(_WINDOW, _SURROUNDINGS)).clip(min=0)]
-    new = np.sort(earlier)[:, 3] > levels[steps] + 3
+    new = np.sort(earlier)[:, 3] > levels[steps] + _LEAST_DEPTH
     return list(steps[new | (drop[steps - _EDGE] > 3 * _LEAST_DROP)].tolist())
 
 
-def _gap_from(stop: int, levels: NDArray[np.float64]) -> Gap | None:
+def _gap_from(stop: int, levels: Floats) -> Gap | None:
     """With its times in steps."""
     before, floor = levels[stop - _EDGE : stop - _EDGE + 2].max(), levels[stop : stop + 2].min()
-    ahead = levels[stop : stop + round(LONGEST_SECONDS * _STEPS_PER_SECOND)]
+    ahead = levels[stop : stop + round(LONGEST_GAP_SECONDS * _STEPS_PER_SECOND)]
     heard = ahead > min(before - 12, max(floor + 25, _QUIETEST_EDGE))
     rise = stop + int(heard.argmax())
     if rise == stop or rise + 2 * _EDGE > len(levels):

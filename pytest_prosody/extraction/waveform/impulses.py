@@ -4,68 +4,74 @@ A plosive follows a closure, rings for some milliseconds, and trails off into br
 A click comes at any time, is over at once, and fills the bands that speech leaves empty.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
-from pytest_prosody.audio.clip import Samples
+from pytest_prosody.audio.clip import MODEL_RATE, Samples
 from pytest_prosody.extraction.waveform.misread import Stray, stray_bytes
-from pytest_prosody.extraction.waveform.pieces import Piece, decibels
+from pytest_prosody.extraction.waveform.pieces import Floats, Indices, Piece, decibels, running
 from pytest_prosody.extraction.waveform.whitening import residual
-
-LONGEST_SECONDS = 0.45
-"""A longer burst is noise."""
 
 # In steps of a millisecond. The surroundings hold a glottal pulse of any voice.
 _SURROUNDINGS, _PAD, _FILTER_STEPS = 12, 30, 20
-_BEFORE, _AFTER = np.arange(-14, -2), np.arange(4, 16)
+_LONGEST_BURST = 450
+_BEFORE, _AFTER, _INSIDE = np.arange(-14, -2), np.arange(4, 16), 4
 _QUIETEST = -35.0
 _LOUDEST_PLOSIVE = 12.0
 _WEAKEST_KEPT = -12.0
 _KNOWN_BYTES = 30.0
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
 
 
 class Impulse(NamedTuple):
     start: float
     end: float
     prominence: float
-    """In dB. Plosives stay under about 12."""
+    """In dB. The plosives of synthetic voices stay under about 12."""
     stray: Stray | None = None
 
 
-def find_impulses(piece: Piece) -> Iterator[Impulse]:
+def find_impulses(piece: Piece) -> list[Impulse]:
     hop = round(piece.rate / 1000)
     if len(piece.samples) < _PAD * hop:
-        return
+        return []
+    candidates = list(_candidates(piece, hop))
+    spans = np.array([each[:2] for each in candidates], np.intp).reshape(-1, 2)
+    found = []
+    for each, score in zip(candidates, _prominence(piece, spans, hop).tolist(), strict=True):
+        score = (max(score, 0.0) if each.stray else score) + each.bonus
+        if score > _WEAKEST_KEPT:
+            found.append(Impulse(piece.time(each.first), piece.time(each.last), score, each.stray))
+    return sorted(found, key=lambda impulse: impulse.start)
+
+
+class _Candidate(NamedTuple):
+    first: int
+    last: int
+    bonus: float
+    """What its shape adds to its prominence."""
+    stray: Stray | None = None
+
+
+def _candidates(piece: Piece, hop: int) -> Iterator[_Candidate]:
     errors = np.square(residual(piece.samples, _FILTER_STEPS * hop))
     errors += np.float32(piece.step**2 / 6)
-    peaks = decibels(np.maximum.reduceat(errors, np.arange(0, len(errors), hop)))
-    levels = np.pad(peaks, _PAD, constant_values=-90.0)
-    nearby = sliding_window_view(levels, _SURROUNDINGS).max(axis=1)
-    before, after = nearby[_PAD - _SURROUNDINGS - 1 :], nearby[_PAD + 3 :]
-    before, after = before[: len(peaks)], after[: len(peaks)]
-
+    highest = np.maximum.reduceat(errors, np.arange(0, len(errors), hop))
+    peaks, nearby = (
+        decibels(highest),
+        decibels(running(_SURROUNDINGS, np.pad(highest, _PAD), np.maximum)),
+    )
+    before, after = (nearby[_PAD + shift :][: len(peaks)] for shift in (-_SURROUNDINGS - 1, 3))
     spikes, compactness = _spikes(errors, peaks, np.maximum(before, after), hop)
-    bursts = np.array(list(_bursts(peaks, before, after)), np.intp).reshape(-1, 2) * hop
-    known = list(stray_bytes(piece))
-    first = np.concatenate([spikes, bursts[:, 0], [at for at, _ in known]]).astype(np.intp)
-    last = np.concatenate([spikes, bursts[:, 1], [at for at, _ in known]]).astype(np.intp)
-    # The longer a burst, the more of speech's own sounds it may be.
-    length = -2 * np.log2(((bursts[:, 1] - bursts[:, 0]) / (4 * hop)).clip(1, 16))
-    bonus = np.concatenate([compactness, length, np.zeros(len(known))])
-    scores = _prominence(piece, first, last, hop) + bonus
-    strays = [None] * (len(first) - len(known)) + [stray for _, stray in known]
-    for index in np.argsort(first).tolist():
-        score = max(scores[index], 0) + _KNOWN_BYTES if strays[index] else scores[index]
-        if score > _WEAKEST_KEPT:
-            start, end = (piece.start + int(at[index]) / piece.rate for at in (first, last))
-            yield Impulse(start, end, float(score), strays[index])
+    yield from map(_Candidate, spikes.tolist(), spikes.tolist(), compactness.tolist())
+    for first, last in _bursts(peaks, before, after):
+        # The longer a burst, the more of speech's own sounds it may be.
+        doublings = math.log2(min(max((last - first) / 4, 1), 16))
+        yield _Candidate(first * hop, last * hop, -2 * doublings)
+    yield from (_Candidate(at, at, _KNOWN_BYTES, stray) for at, stray in stray_bytes(piece))
 
 
 def _spikes(errors: Samples, peaks: Floats, around: Floats, hop: int) -> tuple[Indices, Floats]:
@@ -86,7 +92,7 @@ def _bursts(peaks: Floats, before: Floats, after: Floats) -> Iterator[tuple[int,
     falls = falls[np.diff(falls, append=len(peaks) + 1) > 1]
     for first in rises[np.diff(rises, prepend=-2) > 1].tolist():
         ends = falls[np.searchsorted(falls, first + 2) :][:3]
-        for last in ends[ends < first + 1000 * LONGEST_SECONDS].tolist():
+        for last in ends[ends < first + _LONGEST_BURST].tolist():
             plateau = peaks[first : last + 1]
             if plateau.min() > max(before[first], after[last]):
                 if plateau[-3:].max() > np.median(plateau) - 5:
@@ -94,25 +100,17 @@ def _bursts(peaks: Floats, before: Floats, after: Floats) -> Iterator[tuple[int,
                 break
 
 
-def _prominence(piece: Piece, first: Indices, last: Indices, hop: int) -> Floats:
-    """Its excess over its surroundings, band by band, weighted by its strength and its place."""
-    inside = np.linspace(first, last, 4, axis=1).astype(np.intp)
+def _prominence(piece: Piece, spans: Indices, hop: int) -> Floats:
+    """Its excess over its surroundings, weighted by its strength and by the speech before it."""
+    first, last = spans.T
+    inside = np.linspace(first, last, _INSIDE, axis=1).astype(np.intp)
     centres = np.hstack([first[:, None] + _BEFORE * hop, last[:, None] + _AFTER * hop, inside])
     padded = np.pad(piece.samples, _PAD * hop)
     windows = sliding_window_view(padded, 4 * hop)[centres + (_PAD - 2) * hop]
-    hertz = np.fft.rfftfreq(4 * hop, 1 / piece.rate)
-    band = (hertz > 700) & (hertz < min(0.46 * piece.rate, 11_000))
-    power = abs(np.fft.rfft(windows * np.blackman(4 * hop).astype(np.float32))[..., band]) ** 2
-    power += piece.step**2 * hop / 2
-    own = decibels(power[:, -4:].mean(axis=1), -80)
-    excess = (own - decibels(power[:, :-4].max(axis=1), -80)).mean(axis=1)
-    # As the height of one sample at 16 kHz that has the same spectrum.
-    strength = np.median(own[:, hertz[band] < 7000], axis=1) + 20 * np.log10(
-        min(1, 16_000 / piece.rate)
-    )
+    excess, strength = _excess_and_strength(windows, piece)
     spread = windows.std(axis=2)
     before, after = (
-        decibels(spread[:, part].mean(axis=1) ** 2) for part in (np.s_[2:11], np.s_[13:24])
+        decibels(side.mean(axis=1) ** 2) for side in (spread[:, 2:11], spread[:, 13:24])
     )
     beyond_speech = (strength - _LOUDEST_PLOSIVE).clip(min=0)
     score = excess + 0.5 * strength + beyond_speech + 0.55 * before.clip(_QUIETEST, -5)
@@ -120,3 +118,17 @@ def _prominence(piece: Piece, first: Indices, last: Indices, hop: int) -> Floats
     cut = (abs(before - after) > 30) & (np.maximum(before, after) > -25) & (first == last)
     scrap = (last - first > 10 * hop) & (strength < 0)
     return np.where(scrap | (cut & (beyond_speech == 0)), -np.inf, score)
+
+
+def _excess_and_strength(windows: Samples, piece: Piece) -> tuple[Floats, Floats]:
+    """Over the loudest window around it, band by band; and as the height of a single sample."""
+    size = windows.shape[-1]
+    hertz = np.fft.rfftfreq(size, 1 / piece.rate)
+    band = (hertz > 700) & (hertz < min(0.46 * piece.rate, 11_000))
+    power = abs(np.fft.rfft(windows * np.blackman(size).astype(np.float32))[..., band]) ** 2
+    power += piece.step**2 * size / 8
+    own = decibels(power[:, -_INSIDE:].mean(axis=1), -80)
+    excess = (own - decibels(power[:, :-_INSIDE].max(axis=1), -80)).mean(axis=1)
+    # At a higher rate, one sample is briefer and so quieter.
+    brevity = 20 * math.log10(min(1, MODEL_RATE / piece.rate))
+    return excess, np.median(own[:, hertz[band] < 7000], axis=1) + brevity

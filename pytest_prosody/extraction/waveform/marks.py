@@ -7,18 +7,16 @@ from numpy.typing import NDArray
 
 from pytest_prosody.extraction.speech import levels, loud_level
 from pytest_prosody.extraction.turn import Turn, feature
-from pytest_prosody.extraction.waveform import gaps, impulses
 from pytest_prosody.extraction.waveform.ceilings import Ceiling, find_ceilings
+from pytest_prosody.extraction.waveform.gaps import LONGEST_GAP_SECONDS, Gap, find_gaps
+from pytest_prosody.extraction.waveform.impulses import Impulse, find_impulses
 from pytest_prosody.extraction.waveform.misread import Encoding, true_encoding
-from pytest_prosody.extraction.waveform.pieces import amplitude, scan
+from pytest_prosody.extraction.waveform.pieces import pieces
 from pytest_prosody.extraction.waveform.replays import Replay, find_replays
-from pytest_prosody.extraction.waveform.steadiness import (
-    STEP_SECONDS,
-    Steadiness,
-    find_steadiness,
-)
+from pytest_prosody.extraction.waveform.steadiness import STEP_SECONDS, Steadiness, find_steadiness
 
 _VOWEL_FRAMES, _STRESS_DB = 8, 5.0
+_QUIETEST_DBFS = -140.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +25,8 @@ class Marks:
 
     loud: float
     """The level, in dB of full scale, against which the others are taken."""
-    gaps: tuple[gaps.Gap, ...]
-    impulses: tuple[impulses.Impulse, ...]
+    gaps: tuple[Gap, ...]
+    impulses: tuple[Impulse, ...]
     ceilings: tuple[Ceiling, ...]
     replays: tuple[Replay, ...]
     steadiness: Steadiness
@@ -38,20 +36,31 @@ class Marks:
 
 def _reference(levels: NDArray[np.float64]) -> float:
     """The loud level, which in a turn of one word must be that word's vowel."""
-    return max(loud_level(levels), float(np.sort(levels)[-_VOWEL_FRAMES:][0]) - _STRESS_DB)
+    if not len(levels):
+        return _QUIETEST_DBFS
+    vowel = float(np.sort(levels)[-_VOWEL_FRAMES:][0])
+    return max(loud_level(levels), vowel - _STRESS_DB, _QUIETEST_DBFS)
 
 
-@feature(version=1, uses=(levels,))
+@feature(version=3, uses=(levels,))
 def marks(turn: Turn) -> Marks:
     clip, loud = turn.clip, _reference(levels(turn))
-    steadiness = find_steadiness(clip.samples, amplitude(loud))
+    scale = 10 ** (loud / 20)
+    gaps: list[Gap] = []
+    impulses: list[Impulse] = []
+    ceilings: list[Ceiling] = []
+    for piece in pieces(clip, scale, margin=LONGEST_GAP_SECONDS + 0.1):
+        gaps += (each for each in find_gaps(piece) if piece.owns(each.start))
+        impulses += (each for each in find_impulses(piece) if piece.owns(each.start))
+        ceilings += find_ceilings(piece)
+    steadiness = find_steadiness(clip.samples, scale)
     loudest = round(int(steadiness.static.argmax()) * STEP_SECONDS * clip.rate)
     return Marks(
         loud,
-        tuple(scan(clip, loud, gaps.find_gaps, gaps.LONGEST_SECONDS + 0.1)),
-        tuple(scan(clip, loud, impulses.find_impulses, impulses.LONGEST_SECONDS + 0.1)),
-        tuple(scan(clip, loud, find_ceilings, 0)),
-        tuple(find_replays(clip.samples, amplitude(loud))),
+        tuple(gaps),
+        tuple(impulses),
+        tuple(ceilings),
+        tuple(find_replays(clip.samples, scale)),
         steadiness,
         true_encoding(clip.read(loudest, loudest + clip.rate // 3)),
     )

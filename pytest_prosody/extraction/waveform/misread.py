@@ -40,14 +40,16 @@ def stray_bytes(piece: Piece) -> Iterator[tuple[int, Stray]]:
 
 def true_encoding(samples: Samples) -> Encoding | None:
     """Another reading of these bytes under which they are smooth, as speech is."""
+    if len(samples) < 100:
+        return None
     pcm = (samples * _FULL_SCALE).round().clip(-_FULL_SCALE, _FULL_SCALE - 1).astype("<i2")
     if np.mean(abs(samples) > 0.9) > 0.4 and _roughness(pcm ^ -_FULL_SCALE) < _roughness(pcm):
         return "unsigned"
-    if len(pcm) < 100 or _roughness(pcm) < _ROUGH:
+    if _roughness(pcm) < _ROUGH:
         return None
     if _roughness(pcm.byteswap()) < _SMOOTH:
         return "shifted"
-    # The upper half of a float32 under 2 in size has its highest exponent bit clear.
+    # The upper half of a float32 between 0 and 2 in size starts with the same exponent bits.
     exponents = [np.mean(pcm[half::2] & 0x7000 == 0x3000) for half in (0, 1)]
     return "float" if max(exponents) > 0.8 > min(exponents) else None
 

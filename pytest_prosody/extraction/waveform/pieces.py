@@ -1,14 +1,17 @@
 """Audio in overlapping pieces of bounded size, at one level."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, Protocol, TypeVar
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pytest_prosody.audio.clip import Clip, Samples
 
-_PIECE_SECONDS = 30
+_PIECE_SECONDS = 32
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
 
 
 class Piece(NamedTuple):
@@ -16,32 +19,27 @@ class Piece(NamedTuple):
     """Scaled so that loud speech has an RMS of 1."""
     rate: int
     start: float
+    own: slice
+    """The samples between its margins, which no other piece owns."""
     scale: float
     """Multiplying by this gives back the clip's own samples."""
     step: float
     """The least difference between samples. Quiet or 8-bit audio is flat between its steps."""
 
+    def time(self, sample: float) -> float:
+        return float(self.start + sample / self.rate)
 
-class Event(Protocol):
-    @property
-    def start(self) -> float: ...
-
-
-Found = TypeVar("Found", bound=Event)
+    def owns(self, time: float) -> bool:
+        return self.time(self.own.start - 0.5) <= time < self.time(self.own.stop - 0.5)
 
 
-def scan(
-    clip: Clip, loud: float, find: Callable[[Piece], Iterable[Found]], margin: float
-) -> Iterator[Found]:
-    """What `find` finds in the whole clip, given `margin` seconds to either side of an event."""
-    scale = amplitude(loud)
+def pieces(clip: Clip, scale: float, margin: float) -> Iterator[Piece]:
     size, overlap = _PIECE_SECONDS * clip.rate, round(margin * clip.rate)
-    for own in range(0, clip.frames, size):
-        first = max(0, own - overlap)
-        samples = clip.read(first, own + size + overlap) / np.float32(scale)
-        for event in find(Piece(samples, clip.rate, first / clip.rate, scale, _step(samples))):
-            if own <= event.start * clip.rate < own + size:
-                yield event
+    for start in range(0, clip.frames, size):
+        first = max(0, start - overlap)
+        samples = clip.read(first, start + size + overlap) / np.float32(scale)
+        own = slice(start - first, start - first + size)
+        yield Piece(samples, clip.rate, first / clip.rate, own, scale, _step(samples))
 
 
 def _step(samples: Samples) -> float:
@@ -49,14 +47,19 @@ def _step(samples: Samples) -> float:
     return float(np.where(changes > 0, changes, 1).min(initial=1))
 
 
-def amplitude(loud: float) -> float:
-    """That of a level in dB of full scale. A click in digital silence still has a finite height."""
-    return float(10 ** (max(loud, -140.0) / 20))
-
-
 def framed(samples: Samples, size: int) -> Samples:
     return samples[: len(samples) // size * size].reshape(-1, size)
 
 
-def decibels(power: NDArray[np.floating], floor: float = -90.0) -> NDArray[np.float64]:
+def running(rows: int, power: Samples, pick: np.ufunc) -> Samples:
+    """The least or the most over that many rows from each, with silence after the end."""
+    silence = np.zeros((rows - 1, *power.shape[1:]), np.float32)
+    picked, covered = np.concatenate([power, silence]), 1
+    while covered < rows:
+        shift = min(covered, rows - covered)
+        picked, covered = pick(picked[:-shift], picked[shift:]), covered + shift
+    return picked
+
+
+def decibels(power: NDArray[np.floating], floor: float = -90.0) -> Floats:
     return np.asarray(10 * np.log10(np.maximum(power, 10 ** (floor / 10))), np.float64)

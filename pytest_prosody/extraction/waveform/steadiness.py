@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from pytest_prosody.audio.clip import MODEL_RATE, Samples
-from pytest_prosody.extraction.waveform.pieces import decibels
+from pytest_prosody.extraction.waveform.pieces import Floats, decibels, running
 
 STEP_SECONDS = 0.05
 # How many steps a sound must last to count as each of these.
@@ -17,7 +17,7 @@ _STEP = round(STEP_SECONDS * MODEL_RATE)
 _BLOCK_STEPS = 1200
 # From 100 Hz up in bands of 240 Hz, of which a telephone passes 14.
 _BINS, _BANDS, _TELEPHONE_BANDS = slice(5, 389), 32, 14
-_PURE_DB = -1.5
+_STILL = 0.7
 # A band's least power over many steps lies under its mean by about this.
 _BIAS_DB = 3.0
 NONE = -90.0
@@ -48,16 +48,29 @@ def find_steadiness(samples: Samples, loud: float) -> Steadiness:
     return Steadiness(*np.hstack([block[:, :_BLOCK_STEPS] for block in blocks], dtype=np.float32))
 
 
-def _levels(samples: Samples, loud: float) -> NDArray[np.float64]:
+def _levels(samples: Samples, loud: float) -> Floats:
     power = _spectra(samples / np.float32(loud))
     bands = power.reshape(len(power), _BANDS, -1).sum(axis=2)
-    held, reached = (
-        _over(TONE_STEPS, power, pick).sum(axis=1) for pick in (np.minimum, np.maximum)
+    tone = _tone(power)
+    static, hiss = (
+        _broad(running(steps, bands, np.minimum)) for steps in (STATIC_STEPS, HISS_STEPS)
     )
-    tone = np.where(decibels(held) > decibels(reached) + _PURE_DB, decibels(held), NONE)
-    static, hiss = (_broad(_over(steps, bands, np.minimum)) for steps in (STATIC_STEPS, HISS_STEPS))
-    floor = decibels(_over(FLOOR_STEPS, bands, np.minimum).sum(axis=1))
+    floor = decibels(running(FLOOR_STEPS, bands, np.minimum).sum(axis=1))
     return np.array([decibels(bands.sum(axis=1)), tone, static, hiss, floor])
+
+
+def _tone(power: Samples) -> Floats:
+    """A whole spectrum that holds still or, for twice as long, some lines of it under speech."""
+    least, most = (running(TONE_STEPS, power, pick) for pick in (np.minimum, np.maximum))
+    held = least.sum(axis=1)
+    alone = held * (held > _STILL * most.sum(axis=1))
+    least, most = (
+        running(TONE_STEPS + 1, least, np.minimum),
+        running(TONE_STEPS + 1, most, np.maximum),
+    )
+    lines = (least * (least > _STILL * most)).sum(axis=1)
+    second_half = np.pad(lines, (TONE_STEPS, 0))[: len(lines)]
+    return decibels(np.max([alone, lines, second_half], axis=0))
 
 
 def _spectra(samples: Samples) -> Samples:
@@ -70,16 +83,7 @@ def _spectra(samples: Samples) -> Samples:
     return np.asarray(power[::2] + power[1::2])
 
 
-def _over(steps: int, power: Samples, pick: np.ufunc) -> Samples:
-    """The least or most of each column over the next rows, with silence after the end."""
-    picked, covered = np.pad(power, ((0, steps - 1), (0, 0))), 1
-    while covered < steps:
-        shift = min(covered, steps - covered)
-        picked, covered = pick(picked[:-shift], picked[shift:]), covered + shift
-    return picked
-
-
-def _broad(bands: Samples) -> NDArray[np.float64]:
+def _broad(bands: Samples) -> Floats:
     """The level of the white noise that fits under three quarters of the telephone's bands."""
     quartile = np.sort(bands[:, :_TELEPHONE_BANDS])[:, _TELEPHONE_BANDS // 4]
     return decibels(quartile * _BANDS) + _BIAS_DB

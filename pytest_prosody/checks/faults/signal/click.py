@@ -69,7 +69,7 @@ CLICK = FaultKind(
     unit="dB",
     words="a click or a pop",
     features=(marks,),
-    limit=15.5,
+    limit=18.0,
     detect=detect,
     explains=("cut_off",),
 )

@@ -17,7 +17,7 @@ _HARD_IF_SHORT, _HARD, _FAINTER = 31.0, 27.0, 14.0
 # Sentences end and start under these levels, so digital silence between them is no fault.
 _LOUD_EDGE, _QUIET_EDGE, _FAINT_EDGE = -20.0, -32.0, -48.0
 _WITHIN_A_WORD_SECONDS = 0.15
-_BURST_DB = 10.0
+_BURST_DB = 0.0
 # A codec softens the edges. Three gaps in ten seconds may each be this much softer.
 _SOFTER, _CLUSTER_SECONDS = 5.0, 10.0
 

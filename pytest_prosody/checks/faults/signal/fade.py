@@ -9,8 +9,8 @@ from pytest_prosody.extraction.turn import FRAME_SECONDS, Turn
 
 _SHORTEST_SECONDS = 2.0
 _WINDOW_FRAMES, _FEWEST_WINDOWS, _MOST_WINDOWS = 100, 4, 30
-# A sentence trails off, so a turn falls by nature by about these dB over its length in seconds.
-_LEAST_NATURAL_FALL, _MOST_NATURAL_FALL = 12.0, 24.0
+# A sentence trails off, so a turn may fall by these dB divided by its length in seconds.
+_NATURAL_FALL = 24.0
 
 
 def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
@@ -23,7 +23,7 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
     # Thirds are deaf to a stressed word, and shorter windows see a fade that starts late.
     windows = min(max(len(frames) // _WINDOW_FRAMES, _FEWEST_WINDOWS), _MOST_WINDOWS)
     change = (_change(levels(turn), frames, 3) + _change(levels(turn), frames, windows)) / 2
-    value = max(0.0, change + _LEAST_NATURAL_FALL / seconds, -change - _MOST_NATURAL_FALL / seconds)
+    value = max(0.0, change, -change - _NATURAL_FALL / seconds)
     if value <= limit:
         return Finding(value)
     message = f"{'fades' if change < 0 else 'grows louder'} by {abs(change):.0f} dB"

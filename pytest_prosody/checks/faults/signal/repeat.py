@@ -10,11 +10,12 @@ from pytest_prosody.checks.faults.signal.symptoms import MISHEARD, MISMEASURED
 from pytest_prosody.extraction.speech import sounds
 from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.extraction.waveform.marks import marks
-from pytest_prosody.extraction.waveform.replays import ALIKE, EXACT, Replay
+from pytest_prosody.extraction.waveform.matches import ALIKE, EXACT
+from pytest_prosody.extraction.waveform.replays import Replay
 
 _TIMING_SECONDS = 0.01
 # Two sayings of one sound can be alike, and some synthesisers reuse a recorded consonant.
-_IF_INEXACT_SECONDS, _IF_DISTANT_SECONDS, _IF_BOTH_SECONDS = 0.08, 0.2, 0.4
+_IF_INEXACT_SECONDS, _IF_DISTANT_SECONDS = 0.07, 0.18
 _SENTENCE_SECONDS, _ONSET_SECONDS, _WAIT_SECONDS = 0.3, 0.1, 3.0
 
 
@@ -43,11 +44,11 @@ def _seconds(replay: Replay) -> float:
 
 
 def _beyond_chance(replay: Replay) -> bool:
-    at_once = _at_once(replay)
-    if replay.mismatch < EXACT:
-        return replay.sounding > (0.02 if at_once else _IF_DISTANT_SECONDS)
-    needed = _IF_INEXACT_SECONDS if at_once else _IF_BOTH_SECONDS
-    return replay.mismatch < ALIKE and replay.sounding > needed
+    if replay.mismatch > ALIKE:
+        return False
+    if not _at_once(replay):
+        return replay.sounding > _IF_DISTANT_SECONDS
+    return replay.sounding > (0.02 if replay.mismatch < EXACT else _IF_INEXACT_SECONDS)
 
 
 def _is_a_phrase(turn: Turn, replay: Replay) -> bool:

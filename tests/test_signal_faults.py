@@ -1,0 +1,242 @@
+import csv
+import warnings
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks import damage
+from benchmarks.signal_cases import CASES
+from pytest_prosody import Audio, find_faults
+from pytest_prosody.checks.faults import signal
+from pytest_prosody.checks.faults.signal.recurrence import recurrence
+from speech import CLIPS, MALE, RATE, REPLY, SHORT, samples, silence, text_of
+
+OWN = [kind.name for kind in signal.KINDS]
+# With those that take damage for something else, and need no word timer.
+KINDS = [*OWN, "no_speech", "dead_air", "cut_off"]
+GOOD = samples(SHORT[1])
+LONG = np.concatenate([samples(REPLY), silence(0.4), samples(MALE)])
+CHANNELS = {
+    "g711": lambda x: (damage.coded(damage.resampled(x, RATE, 8000), 8000, "mulaw"), 8000),
+    "48k": lambda x: (damage.resampled(x, RATE, 48_000), 48_000),
+    "quiet": lambda x: (np.round(damage.gain(x, RATE, -40) * 2**15) / 2**15, RATE),
+    "mp3": lambda x: (damage.coded(x, RATE, "mp3"), RATE),
+    "opus": lambda x: (damage.coded(x, RATE, "opus"), RATE),
+}
+
+
+def faults(audio, rate=RATE, kinds=KINDS, text=None, **options):
+    source = Audio(audio.astype(np.float32), sample_rate=rate, text=text)
+    return find_faults(source, kinds, **options).faults
+
+
+def names(*given, **options):
+    return [fault.kind for fault in faults(*given, **options)]
+
+
+def spoiled(case, strength):
+    return case.spoil(GOOD, RATE, damage.loud_moments(GOOD, RATE, 3)[1], strength, 1)
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if case.usual], ids=lambda case: case.name)
+def test_a_failure_is_one_fault_with_its_own_name(case):
+    assert names(spoiled(case, case.usual[0])) == [case.kind]
+
+
+@pytest.mark.parametrize("channel", CHANNELS)
+def test_names_survive_a_channel(channel):
+    one_of_each = {case.kind: case for case in reversed(CASES)}
+    assert names(*CHANNELS[channel](GOOD)) == []
+    for kind in ("dropout", "click", "clipping", "noise", "repeat", "fade"):
+        case = one_of_each[kind]
+        assert names(*CHANNELS[channel](spoiled(case, case.usual[0]))) == [kind]
+
+
+def test_good_speech_is_green():
+    assert not find_faults(sorted(CLIPS.glob("*.flac")), OWN).faults
+
+
+@pytest.mark.parametrize(
+    "audio",
+    [
+        np.round(GOOD * 128) / 128,
+        np.round(GOOD * 32) / 32768,
+        GOOD / abs(GOOD).max(),
+        GOOD + 0.1,
+        damage.with_noise(GOOD, RATE, 20),
+        damage.with_noise(GOOD, RATE, 22, "hum"),
+        np.concatenate([GOOD, silence(4), GOOD]),
+    ],
+    ids=["8-bit", "few steps", "normalised", "offset", "hiss", "hum", "a second prompt"],
+)
+def test_what_is_no_fault(audio):
+    assert names(audio, kinds=OWN) == []
+
+
+def test_one_word_in_silence_is_judged_against_that_word():
+    word = samples(SHORT[0])[: round(0.25 * RATE)] * np.hanning(round(0.25 * RATE))
+    assert names(damage.padded(word, RATE, 1, 1), kinds=OWN[:5]) == []
+
+
+def test_seams_are_one_finding_with_a_period_and_a_cause():
+    (fault,) = faults(damage.gaps(GOOD, RATE, damage.every(0.32, GOOD, RATE), 0.005))
+    assert (fault.kind, fault.cause) == ("dropout", "chunks of 320 ms are joined with silence")
+    assert fault.period == pytest.approx(0.325, abs=0.001)
+    assert 18 <= fault.count <= 26
+    assert fault.value == pytest.approx(5, abs=1.5)
+
+
+def test_headers_are_one_finding_with_a_period_and_a_cause():
+    (fault,) = faults(damage.wav_headers(GOOD, RATE, 0.5))
+    assert (fault.message, fault.count) == ("has 16 clicks, one every 0.5 s", 16)
+    assert fault.cause == "WAV headers are played as samples"
+
+
+@pytest.mark.parametrize(
+    ("audio", "start", "cause"),
+    [
+        (damage.byte_shifted(GOOD, RATE, 2.6), 2.6, "one byte out of step"),
+        (damage.misread(GOOD, RATE, "big_endian"), 0, "byte order"),
+        (damage.misread(GOOD, RATE, "float32"), 0, "32-bit floats"),
+        (damage.misread(GOOD, RATE, "unsigned"), 0, "unsigned"),
+    ],
+    ids=lambda given: given if isinstance(given, str) else "",
+)
+def test_noise_says_what_the_bytes_are(audio, start, cause):
+    (fault,) = faults(audio)
+    assert (fault.kind, fault.start) == ("noise", pytest.approx(start, abs=0.15))
+    assert cause in fault.cause
+
+
+@pytest.mark.parametrize("sound", ["white", "tone", "music"])
+def test_sound_without_speech_is_noise_and_a_faint_one_is_no_speech(sound):
+    audio = damage.sound(sound, 3, RATE)
+    assert names(0.1 * audio) == ["noise"]
+    assert names(0.0003 * audio, kinds=["noise", "no_speech"]) == ["no_speech"]
+
+
+def test_a_stuck_buffer_has_its_length_and_count():
+    (fault,) = faults(damage.replayed(GOOD, RATE, damage.loud_moments(GOOD, RATE, 3)[1], 0.06, 30))
+    assert (fault.kind, fault.count, fault.period) == ("repeat", 30, pytest.approx(0.06))
+
+
+def test_a_replay_is_found_half_a_minute_later():
+    (fault,) = faults(np.concatenate([LONG, LONG[RATE : 3 * RATE]]), kinds="repeat")
+    assert fault.start == pytest.approx(len(LONG) / RATE, abs=0.1)
+
+
+def test_a_sentence_that_the_text_has_twice_may_be_the_same_samples():
+    twice, text = np.concatenate([GOOD, silence(0.4), GOOD]), text_of(SHORT[1])
+    assert names(twice, kinds="repeat", text=text) == ["repeat"]
+    assert names(twice, kinds="repeat", text=f"{text} {text}") == []
+
+
+def test_a_cut_is_no_click_and_a_click_is_no_cut():
+    for at in damage.loud_moments(GOOD, RATE, 8, within_db=6)[2:]:
+        assert names(damage.padded(GOOD[: round(at * RATE)], RATE, after=0.3)) == ["cut_off"]
+    assert names(damage.trailer(GOOD, RATE)) == ["click"]
+
+
+@pytest.mark.parametrize("before", [-0.05, 0.0, 0.05])
+def test_a_fault_where_two_pieces_meet_is_counted_once(before):
+    at = damage.loud_moments(GOOD, RATE, 3)[1]
+    audio = damage.padded(damage.gaps(GOOD, RATE, [at], 0.1), RATE, 32 - at - before)
+    (fault,) = faults(audio, kinds=["dropout", "click"])
+    assert (fault.count, fault.start) == (1, pytest.approx(32 - before, abs=0.01))
+
+
+def test_silence_that_the_other_party_fills_is_not_late():
+    agent, user = damage.padded(GOOD, RATE, 6), samples(MALE)[: 5 * RATE]
+    both = np.stack([np.pad(user, (0, len(agent) - len(user))), agent], axis=1)
+    assert not find_faults(Audio(both, sample_rate=RATE, channel=1), "late_start").faults
+    (fault,) = faults(agent)
+    assert (fault.kind, fault.value) == ("late_start", pytest.approx(6, abs=0.1))
+
+
+@pytest.mark.parametrize("kind", OWN)
+def test_a_limit_just_over_the_value_passes(kind):
+    case = next(case for case in CASES if case.kind == kind)
+    audio = spoiled(case, case.usual[0])
+    (fault,) = faults(audio, kinds=kind)
+    assert names(audio, kinds=kind, limits={kind: fault.value - 0.01}) == [kind]
+    assert names(audio, kinds=kind, limits={kind: fault.value + 0.01}) == []
+
+
+@settings(max_examples=12)
+@given(
+    st.integers(0, 999),
+    st.floats(0.003, 1.0),
+    st.sampled_from([8000, 22_050, 44_100]),
+    st.floats(-50, 10),
+)
+def test_a_gap_is_timed_at_any_rate_and_level(seed, seconds, rate, db):
+    audio = damage.gain(damage.resampled(GOOD, RATE, rate), rate, db)
+    (at,) = damage.loud_moments(audio, rate, 1, seed, within_db=6)
+    (fault,) = faults(damage.gaps(audio, rate, [at], seconds), rate)
+    assert (fault.kind, fault.start) == ("dropout", pytest.approx(at, abs=0.011))
+    assert fault.value == pytest.approx(1000 * seconds, abs=1.5)
+
+
+@given(
+    st.sampled_from(["zeros", "constant", "spike", "square", "speech"]),
+    st.integers(1, 9000),
+    st.sampled_from([8000, 11_025, 96_000]),
+    st.sampled_from([1e-12, 1.0, 1e4]),
+)
+def test_odd_audio_gives_finite_values_and_no_warning(shape, length, rate, scale):
+    steps = np.arange(length)
+    audio = {
+        "zeros": 0 * steps,
+        "constant": 0 * steps + 1,
+        "spike": steps == length // 2,
+        "square": steps // 20 % 2,
+        "speech": GOOD[:length],
+    }[shape]
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        report = find_faults(
+            Audio(np.float32(scale) * audio.astype(np.float32), sample_rate=rate), OWN
+        )
+    assert np.isfinite([report[kind].value or 0 for kind in OWN]).all()
+
+
+@given(st.floats(0.15, 2), st.integers(0, 999))
+def test_a_beat_is_found_among_stray_events_and_not_in_them(period, seed):
+    rng = np.random.default_rng(seed)
+    strays = rng.uniform(0, 30 * period, 10).tolist()
+    beats = [period * beat for beat in range(30) if beat % 7 not in (3, 4)]
+    times = sorted(strays + beats)
+    members, found = recurrence(times, [False] * len(times), 0.0004)
+    assert found == pytest.approx(period, abs=0.0004)
+    assert len({times[index] for index in members} ^ set(beats)) <= 2
+    assert recurrence(sorted(strays), [False] * 10, 0.0004) == ([], None)
+
+
+def test_reported_failures_get_the_names_in_their_manifest(data):
+    folder = data / "audio/failing"
+    with (folder / "manifest.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["audio"] != "extra_words.flac"]
+    for row in rows:
+        found = [fault.kind for fault in find_faults(folder / row["audio"], KINDS).faults]
+        assert found == [row["expected"]] * (row["expected"] in OWN), row["audio"]
+
+
+def test_voices_in_other_languages_are_green(data):
+    assert not find_faults(sorted(data.glob("audio/voices/*.mp3"))[::4], OWN).faults
+
+
+def test_a_failing_test_names_the_fault_and_its_period(project):
+    project.makepyfile("""
+        import numpy as np, soundfile
+        from pytest_prosody import assert_no_faults
+
+        def test_stream():
+            audio, rate = soundfile.read("clips/refund.flac")
+            chunks = np.split(audio, range(5120, len(audio), 5120))
+            assert_no_faults((np.concatenate([np.pad(each, (0, 80)) for each in chunks]), rate), "dropout")
+    """)
+    result = project.runpytest()
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines(["*gaps of 5 ms, one every 325 ms (dropout*"])
