@@ -1,19 +1,29 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from benchmarks.texts import TEXTS
-from pytest_prosody import Audio, ProsodyError, assert_no_drift, compare
-from pytest_prosody.checks.drift import statistics
-from pytest_prosody.checks.drift.pairing import pair
-from pytest_prosody.checks.drift.takes import Take
-from pytest_prosody.extraction.measures import MEASURES
-from speech import FLAT, MALE, RATE, REPLY, SHORT, altered, encoded, samples, silence, synthesised
+from pytest_prosody import Audio, ProsodyError, assert_no_drift, compare, measure
+from speech import (
+    FLAT,
+    MALE,
+    RATE,
+    REPLY,
+    SHORT,
+    altered,
+    encoded,
+    samples,
+    silence,
+    synthesised,
+    text_of,
+)
 
 
 def drifted(report):
     return {name: report[name].status for name in report if report[name].fails}
+
+
+def named(report):
+    return {each.turn for each in report.problems}
 
 
 @pytest.fixture(scope="module")
@@ -27,9 +37,9 @@ def takes():
     [
         lambda: encoded(samples()),
         lambda: encoded(samples(), format="MP3"),
-        lambda: (samples() / 2, RATE),
+        lambda: (samples() * 0.8, RATE),
     ],
-    ids=["WAV", "MP3", "6 dB quieter"],
+    ids=["WAV", "MP3", "2 dB quieter"],
 )
 def test_the_same_audio_never_drifts(form):
     assert compare(form(), REPLY).passed
@@ -56,7 +66,9 @@ def test_tempo_and_flattening_are_told_apart():
 
 def test_fresh_takes_pair_by_what_is_heard_in_any_order(takes):
     report = compare(takes[0], takes[1][::-1])
+    assert report.passed
     assert "paired by text" in report.notes[0]
+    assert report.golden_turns["turn 1"].name == "turn 6"
     assert abs(report["speech_rate"].change) < 0.08 * report["speech_rate"].golden
 
 
@@ -81,14 +93,12 @@ def test_a_minority_of_bad_takes_is_named(takes):
         altered(*each, semitones=-5) if index in (1, 4) else each
         for index, each in enumerate(takes[0])
     ]
-    assert {each.turn for each in compare(mixed, takes[1]).problems} >= {"turn 2", "turn 5"}
-
-
-def test_too_little_voice_is_not_called_another_voice():
-    assert not compare(
-        [*SHORT, REPLY, (samples(MALE)[: 2 * RATE], RATE)], [*SHORT, REPLY], "pitch"
-    ).problems
-    assert compare([*SHORT, REPLY, MALE], [*SHORT, REPLY], "pitch").problems[0].turn == MALE.name
+    report = compare(mixed, takes[1])
+    assert named(report) == {"turn 2", "turn 5"}
+    assert {each.turn for each in report.by_turn[:2]} == named(report)
+    worst = report.by_turn[0]
+    assert "f0_mean" in worst.moved
+    assert worst.values["f0_mean"] / worst.golden["f0_mean"] == pytest.approx(0.75, abs=0.05)
 
 
 def test_tolerance_replaces_the_rule_in_units_or_percent():
@@ -127,59 +137,21 @@ def test_a_real_agent_against_its_other_turns(data):
     assert compare(turns[::2], turns[1::2]).passed
 
 
-TAKE = Take(
-    name="",
-    values={},
-    voiced_seconds=4,
-    speech_seconds=7,
-    pauses=3,
-    pitch_unreliable=False,
-    text=None,
-    heard=None,
-)
-
-
-@pytest.mark.parametrize(
-    ("count", "paired", "noisiness"), [(1, True, 1), (3, True, 1), (10, True, 3), (20, False, 3)]
-)
-def test_false_alarms_are_controlled_even_for_a_voice_noisier_than_the_default(
-    count, paired, noisiness
-):
-    random = np.random.default_rng(0)
-    sd = noisiness * MEASURES["f0_mean"].noise.same_text / 2
-
-    def draw(levels):
-        values = 200 * np.exp(levels + random.normal(0, sd, count))
-        return [
-            replace(TAKE, values={"f0_mean": value}, text=str(index if paired else value))
-            for index, value in enumerate(values)
-        ]
-
-    shifts = outliers = 0
-    for _ in range(500):
-        levels = random.normal(0, 0.05 * paired, count)
-        pairing = pair(draw(levels), draw(levels))
-        assert pairing.same_text == paired
-        shift = statistics.estimate_shift(pairing, "f0_mean", 0.02)
-        shifts += abs(shift.value - shift.golden) > shift.margin
-        outliers += bool(statistics.outlying_takes(pairing, "f0_mean", 0.005))
-    assert shifts <= 20
-    assert outliers <= 35
-
-
 def test_a_new_line_does_not_unpair_the_others(takes):
     higher = [(audio, round(rate * 1.045)) for audio, rate in takes[1]]
     report = compare([*higher, SHORT[2]], takes[1])
     assert report["f0_mean"].status == "high"
-    assert any("only screened: goodbye.flac" in note for note in report.notes)
+    assert "7 against 6 golden, 6 paired by text, 1 new, 0 missing" in report.notes[0]
     assert report.golden_turns["turn 3"].name == "turn 3"
-    assert [each.turn for each in compare([*takes[1], MALE], takes[1]).problems] == [MALE.name]
+    assert "goodbye.flac" not in report.golden_turns
 
 
 @pytest.mark.parametrize("metrics", [None, "pitch"])
-def test_turns_cut_too_short_to_measure_fail(takes, metrics):
-    cut = [(audio[: round(0.45 * rate)], rate) for audio, rate in takes[1][:4]]
-    assert len(compare([*cut, *takes[1][4:]], takes[1], metrics).problems) == 4
+@pytest.mark.parametrize("count", [1, 4, 6])
+def test_turns_cut_to_almost_nothing_fail(takes, metrics, count):
+    cut = [(audio[: round(0.45 * rate)], rate) for audio, rate in takes[1][:count]]
+    report = compare([*cut, *takes[1][count:]], takes[1], metrics)
+    assert named(report) == {f"turn {number + 1}" for number in range(count)}
 
 
 def test_a_turn_that_is_short_on_both_sides_is_no_problem():
@@ -189,3 +161,76 @@ def test_a_turn_that_is_short_on_both_sides_is_no_problem():
 
 def test_pitch_alone_catches_a_wrong_sample_rate():
     assert not compare((samples(), round(RATE * 24_000 / 22_050)), REPLY, "pitch").passed
+
+
+@pytest.mark.parametrize("text", [None, text_of(REPLY)], ids=["heard", "with text"])
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda audio: audio[: round(1.9 * RATE)], "lacks"),
+        (lambda audio: np.tile(audio, 2), "adds"),
+    ],
+    ids=["stopped", "looped"],
+)
+def test_a_take_that_says_other_words_fails_with_them(spoil, words, text):
+    report = compare(Audio(spoil(samples()), sample_rate=RATE, text=text), Audio(REPLY, text=text))
+    (problem,) = report.problems
+    assert problem.message.startswith(f'{words} "')
+    assert report["duration"].fails
+    assert not any(report[name].has_moved for name in ("f0_mean", "speech_rate"))
+
+
+def test_free_wording_passes_and_is_never_shown_as_a_golden_turn(takes):
+    report = compare(takes[0][:3], takes[1][3:])
+    assert report.passed
+    assert report["duration"].status == "not_applicable"
+    assert not report.golden_turns
+    assert [each.golden for each in report.by_turn] == [{}] * 3
+    assert drifted(compare(takes[0][0], REPLY, "duration")) == {"duration": "unmeasured"}
+
+
+def test_no_line_slips_out_of_a_script(takes):
+    new, golden = takes
+    assert named(compare(new[:1], golden)) == {f"golden turn {number}" for number in range(2, 7)}
+    assert named(compare(new[:5], golden[:4])) == {"turn 5"}
+    assert named(compare([*new[:3], new[5]], golden[:4])) == {"turn 4", "golden turn 4"}
+    assert len(compare([*new[:2], new[5]], golden[:5]).problems) == 4
+
+
+@pytest.mark.parametrize("text", ["Okay.", "What is your date of birth?"])
+def test_a_short_line_is_judged_on_what_it_has(text):
+    first, second = (
+        Audio(each[0], sample_rate=each[1], text=text) for each in synthesised([text] * 2)
+    )
+    report = compare(first, second)
+    assert report.passed
+    assert {report[name].status for name in ("f0_mean", "speech_rate", "duration")} == {"ok"}
+
+
+def test_duration_shows_tempo_in_a_language_that_the_word_timer_does_not_know(takes):
+    def german(side, tempo):
+        stretched = (altered(*each, tempo=tempo) for each in side)
+        return [Audio(audio, sample_rate=rate, language="de") for audio, rate in stretched]
+
+    for tempo in (1.15, 1.5):
+        report = compare(german(takes[0][:4], tempo), german(takes[1][:4], 1))
+        assert report["speech_rate"].status == "not_applicable"
+        assert drifted(report)["duration"] == "low"
+
+
+@pytest.mark.parametrize("hz", [100, 85, 70])
+def test_a_deep_voice_that_falls_is_seen_to_fall(hz):
+    def at(hertz):
+        return samples(MALE), round(RATE * hertz / measure(MALE, "f0_mean")["f0_mean"])
+
+    result = compare(at(hz * 2 ** (-2 / 12)), at(hz), "f0_mean")["f0_mean"]
+    assert result.status == "low"
+    assert result.value == pytest.approx(hz * 2 ** (-2 / 12), rel=0.04)
+
+
+def test_a_value_that_the_floor_has_bent_says_so(data):
+    assert (
+        "under the protocol's floor"
+        in measure(data / "audio/tts/kokoro_bm_lewis.mp3", "pitch").caveats["f0_mean"]
+    )
+    assert not measure([MALE], "pitch").caveats

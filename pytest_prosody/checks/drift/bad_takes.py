@@ -1,85 +1,130 @@
 """Single takes that have gone wrong in a set whose centre may not have moved."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
-from pytest_prosody.checks.drift.pairing import Pairing
 from pytest_prosody.checks.drift.results import DriftResult
-from pytest_prosody.checks.drift.statistics import outlying_takes
-from pytest_prosody.checks.drift.takes import Take
-from pytest_prosody.checks.report import Problem
-from pytest_prosody.checks.turn_problems import VOICED_SECONDS_TO_TELL_A_VOICE
+from pytest_prosody.checks.drift.statistics import TakeShift
+from pytest_prosody.checks.report import Problem, TurnFigures
 from pytest_prosody.extraction.measures import MEASURES
-from pytest_prosody.extraction.measures.measure import Tolerance
+from pytest_prosody.extraction.measures.measure import Measure, Tolerance
 
-_ANOTHER_VOICE = math.log(2 ** (3.5 / 12))
-_ALPHA = 0.004
-_SHARE_THAT_IS_A_SHIFT = 0.8
-_MORE_UNMEASURED = 0.25
+TakeShifts = Mapping[str, Sequence[TakeShift]]
+"""By measure."""
+BadTakes = dict[str, dict[str, TakeShift]]
+"""By turn, then by measure."""
+_MOST_QUOTED = 3
 
 
 def bad_takes(
-    pairing: Pairing,
-    golden: Sequence[Take],
+    shifts: TakeShifts,
     results: Mapping[str, DriftResult],
     tolerances: Mapping[str, Tolerance],
-) -> list[Problem]:
-    judged = [name for name in results if MEASURES[name].bad_take]
-    # With other words, one turn's pace or liveliness can honestly be anything.
-    tests = [(pairing, name) for name in judged if pairing.same_text or name == "f0_mean"]
-    # But a take may be unpaired because it is garbled, and no shift covers it.
-    rest = Pairing([(pairing.unpaired, list(golden))])
-    tests += [(rest, name) for name in judged if pairing.unpaired]
-    problems = {problem.turn: problem for problem in _unmeasured(pairing, golden)}
-    for takes, name in tests:
-        found = {
-            each.turn: each
-            for each in _outliers(takes, name, _ALPHA / len(tests), tolerances.get(name))
-        }
-        count = sum(len(new) for new, _ in takes.groups)
-        if not results[name].fails or len(found) < _SHARE_THAT_IS_A_SHIFT * count:
-            problems = found | problems
-    return list(problems.values())
+    same_text: bool,
+) -> BadTakes:
+    found: BadTakes = defaultdict(dict)
+    symptoms = {
+        each for name in results if results[name].has_moved for each in MEASURES[name].explains
+    }
+    for name, own in shifts.items():
+        # With other words, a turn can honestly be very slow: it may spell a code.
+        for sign in (1,) if MEASURES[name].per_word and not same_text else (1, -1):
+            bad = _outliers(MEASURES[name], own, sign, tolerances.get(name))
+            if bad and not (results[name].fails and _all_have_moved(own, bad, sign)):
+                for each in bad:
+                    found[each.take.name][name] = each
+    for own_shifts in found.values():
+        for name in symptoms.union(*(MEASURES[name].explains for name in own_shifts)):
+            own_shifts.pop(name, None)
+    return {turn: own for turn, own in found.items() if own}
 
 
 def _outliers(
-    pairing: Pairing, name: str, alpha: float, tolerance: Tolerance | None
-) -> Iterator[Problem]:
-    # One golden take of each text says nothing of how far this voice roams.
-    strict = (
-        name == "f0_mean" and pairing.same_text and all(len(old) == 1 for _, old in pairing.groups)
-    )
-    measure = MEASURES[name]
-    for take, now, before in outlying_takes(
-        pairing, name, alpha, _ANOTHER_VOICE if strict else math.inf
-    ):
-        value, old = measure.scale.back(now), measure.scale.back(before)
-        too_short = (
-            measure.group == "pitch" and take.voiced_seconds < VOICED_SECONDS_TO_TELL_A_VOICE
-        )
-        tolerated = tolerance and abs(value - old) <= tolerance.at(old)
-        if abs(now - before) >= (measure.bad_take or 0) and not (too_short or tolerated):
-            against = f"against {measure.format(old)} in the golden audio"
-            yield Problem(turn=take.name, message=f"has {name} {measure.format(value)}, {against}")
-
-
-def _unmeasured(pairing: Pairing, golden: Sequence[Take]) -> list[Problem]:
-    """Takes too short to measure, where the golden audio gives no reason to expect that."""
-    takes = [*pairing.unpaired, *(take for new, _ in pairing.groups for take in new)]
-
-    def share(side: Sequence[Take]) -> float:
-        return sum(not take.is_measured for take in side) / len(side)
-
-    suspects = takes if share(takes) > share(golden) + _MORE_UNMEASURED else []
-    if pairing.same_text:
-        long_enough = [
-            new
-            for new, old in pairing.groups
-            if all(take.is_measured and take.is_ample for take in old)
-        ]
-        suspects = suspects + [take for new in long_enough for take in new]
-    return [
-        Problem(turn=take.name, message="has too little speech to measure, unlike the golden audio")
-        for take in suspects
-        if not take.is_measured
+    measure: Measure, shifts: Sequence[TakeShift], sign: int, tolerance: Tolerance | None
+) -> list[TakeShift]:
+    """Those beyond the narrowest margin that enough takes pass together."""
+    if measure.bad_take is None:
+        return []
+    large = [
+        each
+        for each in shifts
+        if sign * each.change >= measure.bad_take
+        and not (tolerance and abs(each.value - each.golden) <= tolerance.at(each.golden))
     ]
+    for rank in reversed(range(len(shifts[0].margins))):
+        beyond = [each for each in large if abs(each.change) > each.margins[rank]]
+        if len(beyond) > rank:
+            return beyond
+    return []
+
+
+def _all_have_moved(shifts: Sequence[TakeShift], bad: Sequence[TakeShift], sign: int) -> bool:
+    """Whether the outliers are only the far end of a shift of the whole set."""
+    half = min(sign * each.change for each in bad) / 2
+    return all(sign * each.change > half for each in shifts if each.margin < 4 * half)
+
+
+def problems_of(bad: BadTakes) -> list[Problem]:
+    """The worst first."""
+
+    def problem(turn: str) -> Problem:
+        worst = sorted(bad[turn].items(), key=lambda item: -_severity(item[1]))[:_MOST_QUOTED]
+        return Problem(turn=turn, message="has " + "; ".join(_quoted(*each) for each in worst))
+
+    return list(
+        map(problem, sorted(bad, key=lambda turn: -max(map(_severity, bad[turn].values()))))
+    )
+
+
+def _quoted(name: str, shift: TakeShift) -> str:
+    now, before = map(MEASURES[name].format, (shift.value, shift.golden))
+    if MEASURES[name].is_distance:
+        return f"{name} {now} away from the golden audio"
+    return f"{name} {now}, against {before} in the golden audio"
+
+
+def _severity(shift: TakeShift) -> float:
+    return abs(shift.change) / shift.margin
+
+
+def figures_by_turn(
+    turns: Sequence[str],
+    shifts: TakeShifts,
+    results: Mapping[str, DriftResult],
+    bad: BadTakes,
+    same_text: bool,
+) -> list[TurnFigures]:
+    """The worst first: by the measures that failed, and then by all."""
+    by_turn: dict[str, dict[str, TakeShift]] = {turn: {} for turn in turns}
+    for name, own in shifts.items():
+        for each in own:
+            by_turn[each.take.name][name] = each
+
+    def moved(turn: str) -> tuple[str, ...]:
+        return tuple(
+            name
+            for name, each in by_turn[turn].items()
+            if name in bad.get(turn, ()) or _shares_in(MEASURES[name], results[name], each)
+        )
+
+    def badness(turn: str) -> tuple[bool, float, float]:
+        severities = {name: _severity(each) for name, each in by_turn[turn].items()}
+        failing = max((severities[name] for name in moved(turn)), default=0)
+        return turn in bad, failing, max(severities.values(), default=0)
+
+    return [
+        TurnFigures(
+            turn=turn,
+            values={name: each.value for name, each in by_turn[turn].items()},
+            golden={name: each.golden for name, each in by_turn[turn].items() if same_text},
+            moved=moved(turn),
+        )
+        for turn in sorted(turns, key=badness, reverse=True)
+    ]
+
+
+def _shares_in(measure: Measure, result: DriftResult, shift: TakeShift) -> bool:
+    """Whether the take has moved the way that the set has, by enough to matter."""
+    sign = 1 if result.status == "high" else -1
+    change = sign * (shift.value - shift.golden)
+    return result.has_moved and change > measure.matters.at(shift.golden)

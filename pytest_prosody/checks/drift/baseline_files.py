@@ -1,14 +1,16 @@
 """Where baselines are kept, and their format. One file per check, so workers never collide."""
 
+import json
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
 from pytest_prosody.checks.drift.takes import Take
-from pytest_prosody.files import plain, read_versioned, safe_file_name, save, versioned_text
+from pytest_prosody.files import plain, read_versioned, safe_file_name, save
 from pytest_prosody.options import BASELINE_FOLDER
 from pytest_prosody.settings import Instrument
 
@@ -46,8 +48,16 @@ class BaselineFile:
         return read_baseline(self.path) if self.path.exists() else None
 
     def write(self, baseline: Baseline) -> None:
-        content = {"test": self.test, "name": self.name, **plain(baseline)}
-        save(self.path, versioned_text(FORMAT, VERSION, content))
+        header = {"format": FORMAT, "version": VERSION, "test": self.test, "name": self.name}
+        save(self.path, _for_review(header | plain(baseline)))
+
+
+def _for_review(content: dict[str, Any]) -> str:
+    """A line for each value, so that a diff shows which moved. What nobody reads takes one line."""
+    text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
+    # A string holds no raw line break, so a user's text cannot match.
+    unread = r'^ +"evidence": \{\n[^}]*\}|\[\n[-+.,\de\s]*\]'
+    return re.sub(unread, lambda found: re.sub(r"\n +", " ", found[0]), text, flags=re.M) + "\n"
 
 
 State = Literal["kept", "outdated", "written", "learned", "withheld"]

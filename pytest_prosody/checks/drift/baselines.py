@@ -3,14 +3,20 @@
 from dataclasses import replace
 
 from pytest_prosody.checks.drift.baseline_files import Baseline
-from pytest_prosody.checks.drift.check import DriftCheck, Side
+from pytest_prosody.checks.drift.check import DriftCheck
+from pytest_prosody.checks.drift.lines import Line
 from pytest_prosody.checks.drift.pairing import pair
 from pytest_prosody.checks.drift.results import DriftResult
+from pytest_prosody.checks.drift.sides import Side
 from pytest_prosody.checks.drift.takes import Take
-from pytest_prosody.checks.report import Problem, Report
+from pytest_prosody.checks.report import Report
 from pytest_prosody.checks.turn_problems import speechless_turns
 from pytest_prosody.extraction.measures import MEASURES
 from pytest_prosody.extraction.words import instrument_of
+
+MOST_TAKES_OF_A_LINE = 10
+Change = tuple[Baseline, list[str]]
+"""What a baseline would become, and what that changes."""
 
 
 def judge(check: DriftCheck, stored: Baseline | None, update_command: str) -> Report[DriftResult]:
@@ -18,48 +24,144 @@ def judge(check: DriftCheck, stored: Baseline | None, update_command: str) -> Re
         reason = f"There is no baseline yet. Run {update_command}, and commit the file."
     elif stored.instrument.compares_with(check.instrument):
         report = check.against(Side(stored.takes))
-        return replace(report, problems=(*report.problems, *_lost(check.new.takes, stored.takes)))
+        if report.passed and (lacking := _lacking(check, stored)):
+            note = f"The baseline has no {', '.join(lacking)}. Run {update_command} to add them."
+            return replace(report, notes=(*report.notes, note))
+        return report
     else:
         reason = (
             f"The baseline was made by another instrument ({stored.instrument}) than this "
             f"({check.instrument}). Use that one, or run {update_command}."
         )
     results = {
-        name: DriftResult.unjudged(check.new.reason(name) or reason, fails=True)
+        name: DriftResult.unjudged(reason, fails=True)
+        if (own := check.new.reason(name)) is None
+        else DriftResult.unjudged(own, name in check.named or check.new.applies(name))
         for name in check.names
     }
     return check.report(results, problems=tuple(speechless_turns(check.new.turns)))
 
 
-def _lost(takes: list[Take], stored: list[Take]) -> list[Problem]:
-    """Texts that the system no longer says, when it says nothing in their place."""
-    pairing = pair(takes, stored)
-    used = {take.name for _, old in pairing.groups for take in old}
-    lost = [] if pairing.unpaired else [take for take in stored if take.name not in used]
-    return [Problem(turn=f"the baseline's {take.name}", message="is missing") for take in lost]
+def _lacking(check: DriftCheck, stored: Baseline) -> list[str]:
+    """The measures that this audio has and the baseline does not, for a line or for all."""
+    found = {name for _, values in _additions(check.new, stored) for name in values}
+    return [name for name in check.names if name in found]
+
+
+def _additions(side: Side, stored: Baseline) -> list[tuple[Line, list[str]]]:
+    found = []
+    for line in pair(side.takes, stored.takes).lines:
+        new, held = (
+            {name for take in takes for name, value in take.values.items() if value is not None}
+            for takes in (line.takes, line.golden)
+        )
+        if names := [name for name in MEASURES if name in new - held]:
+            found.append((line, names))
+    return found
 
 
 def updated(
     check: DriftCheck, stored: Baseline | None, report: Report[DriftResult]
-) -> tuple[Baseline, list[str]] | None:
-    """What an update stores, and what that changes. None if it leaves the baseline alone."""
-    if report.passed or not check.is_whole:
+) -> Change | None:
+    """What an update stores. None if it leaves the baseline alone."""
+    if not check.is_whole:
         return None
-    # A run that checks fewer measures must not drop the others.
-    held = {name for take in stored.takes for name in take.values} if stored else set()
-    names = [name for name in MEASURES if name in check.names or name in held]
-    side = check.new
-    if len(names) > len(check.names):
-        side = check.measure([turn.audio for turn in side.turns], names)
+    if stored and report.passed and not _has_other_texts(check.new, stored):
+        return _with_new_measures(check, stored)
+    side = _with_held_measures(check, stored)
     changes = [
         f"{name}: {MEASURES[name].format(each.golden)} -> {MEASURES[name].format(each.value)}"
         for name, each in report.results.items()
         if each.fails and each.golden is not None and each.value is not None
     ]
     changes += [f"{problem.turn} {problem.message}" for problem in report.problems]
-    return Baseline(instrument_of(side.turns), side.takes), changes
+    changes += ["the texts are new"] if report.passed else []
+    kept = _kept_lines(side, stored, report) if stored else []
+    return Baseline(instrument_of(side.turns), kept or side.takes), changes
 
 
-def learned(check: DriftCheck, stored: Baseline) -> tuple[Baseline, list[str]] | None:
+def _has_other_texts(side: Side, stored: Baseline) -> bool:
+    """A script that is wholly rewritten passes as free wording, and must still be stored."""
+    written = all(take.text and not take.learned for take in [*side.takes, *stored.takes])
+    return written and not pair(side.takes, stored.takes).same_text
+
+
+def _with_held_measures(check: DriftCheck, stored: Baseline | None) -> Side:
+    """A run that checks fewer measures must not drop the others."""
+    held = {name for take in stored.takes for name in take.values} if stored else set()
+    names = [name for name in MEASURES if name in check.names or name in held]
+    if len(names) == len(check.names):
+        return check.new
+    return check.measure([turn.audio for turn in check.new.turns], names)
+
+
+def _kept_lines(side: Side, stored: Baseline, report: Report[DriftResult]) -> list[Take]:
+    """Where only single lines have changed, the others keep all their takes."""
+    pairing = pair(side.takes, stored.takes)
+    if any(each.fails for each in report.results.values()) or not pairing.same_text:
+        return []
+    changed = {problem.turn for problem in report.problems}
+    kept: dict[str, list[Take]] = {}
+    for line in pairing.lines:
+        if not any(take.name in changed for take in line.takes):
+            # Lines are numbered by their place, which a new line moves.
+            name, filled = line.takes[0].name, _filled(line)
+            kept |= {take.name: [] for take in line.takes}
+            kept[name] = [replace(take, name=name) for take in filled]
+    return [each for take in side.takes for each in kept.get(take.name, [take])]
+
+
+def _filled(line: Line) -> list[Take]:
+    """The golden takes, of which the first gains the measures that none of them has."""
+    held = {
+        name for take in line.golden for name, value in take.values.items() if value is not None
+    }
+    (first, *others), new = line.golden, line.takes[0]
+    added = {name: value for name, value in new.values.items() if name not in held}
+    filled = replace(
+        first,
+        values=first.values | added,
+        evidence=first.evidence | {name: new.evidence[name] for name in added},
+    )
+    if not first.heard:
+        filled = replace(filled, heard=new.heard, said=new.said, words=new.words)
+    return [filled, *others]
+
+
+def _with_new_measures(check: DriftCheck, stored: Baseline) -> Change | None:
+    if not (names := _lacking(check, stored)):
+        return None
+    pairing = pair(check.new.takes, stored.takes)
+    if pairing.same_text:
+        filled = {id(line.golden[0]): _filled(line)[0] for line in pairing.lines}
+        takes = [filled.get(id(take), take) for take in stored.takes]
+    else:
+        takes = stored.takes + [
+            replace(take, learned="other words", values={name: take.values[name] for name in names})
+            for take in check.new.takes
+        ]
+    instrument = stored.instrument if stored.instrument.word_timer else check.instrument
+    return Baseline(instrument, takes), [f"added {', '.join(names)}"]
+
+
+def learned(check: DriftCheck, stored: Baseline) -> Change | None:
     """The baseline with the takes that passed it added. None if it has no room for them."""
-    return None
+    side = _with_held_measures(check, stored)
+    pairing = pair(side.takes, stored.takes)
+    takes = list(stored.takes)
+    if pairing.same_text:
+        more = {
+            id(line.golden[-1]): [
+                replace(take, name=line.golden[0].name, learned="same words")
+                for take in line.takes[: max(0, MOST_TAKES_OF_A_LINE - len(line.golden))]
+            ]
+            for line in pairing.lines
+        }
+        takes = [each for take in takes for each in (take, *more.get(id(take), ()))]
+    else:
+        room = max(0, MOST_TAKES_OF_A_LINE * len(side.takes) - len(takes))
+        takes += [replace(take, learned="other words") for take in side.takes[:room]]
+    if len(takes) == len(stored.takes):
+        return None
+    change = f"takes: {len(stored.takes)} -> {len(takes)}"
+    return Baseline(instrument_of(side.turns), takes), [change]

@@ -12,14 +12,10 @@ _RATES = (24_000, 22_050, 16_000, 48_000, 44_100, 8_000)
 
 def likely_cause(results: Mapping[str, DriftResult]) -> str | None:
     status = {name: result.status for name, result in results.items()}
-    moved = {name for name, each in status.items() if each in ("low", "high")}
-    pitch, pace = results.get("f0_mean"), results.get("speech_rate")
-    if (
-        pitch
-        and pace
-        and moved & {"f0_mean", "speech_rate"}
-        and (rates := _wrong_rate(pitch, pace))
-    ):
+    moved = {name for name, result in results.items() if result.has_moved}
+    pitch = _move(results.get("f0_mean"))
+    pace = _move(results.get("speech_rate")) or -_move(results.get("duration"))
+    if moved & {"f0_mean", "speech_rate", "duration"} and (rates := _wrong_rate([pitch, pace])):
         return (
             f"Pitch and pace are both scaled by about {rates[0]}/{rates[1]}, as when "
             f"{rates[1]} Hz audio is played or labelled as {rates[0]} Hz."
@@ -30,15 +26,21 @@ def likely_cause(results: Mapping[str, DriftResult]) -> str | None:
         return None
     if status.get("f0_sd") == status.get("f0_range") == "low":
         return "Intonation is flatter, at the same pitch level."
-    if "speech_rate" in moved and status.get("articulation_rate") == status["speech_rate"]:
+    if (
+        "speech_rate" in moved
+        and abs(_move(results.get("articulation_rate")) - pace) < abs(pace) / 2
+    ):
         return "Tempo has changed and pitch has not, as with a speed setting."
     return None
 
 
-def _wrong_rate(pitch: DriftResult, pace: DriftResult) -> tuple[int, int] | None:
-    if not (pitch.value and pitch.golden and pace.value and pace.golden):
-        return None
-    moves = [math.log(pitch.value / pitch.golden), math.log(pace.value / pace.golden)]
+def _move(result: DriftResult | None) -> float:
+    return (
+        math.log(result.value / result.golden) if result and result.value and result.golden else 0.0
+    )
+
+
+def _wrong_rate(moves: list[float]) -> tuple[int, int] | None:
     played, made = min(
         permutations(_RATES, 2),
         key=lambda pair: round(abs(math.log(pair[0] / pair[1]) - moves[0]), 9),

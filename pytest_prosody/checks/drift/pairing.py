@@ -1,26 +1,26 @@
-"""Which golden takes each take is compared with."""
+"""Which golden takes say the same line as each take."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
-from statistics import median
+from statistics import median_low
 
+from pytest_prosody.checks.drift.lines import Line, Script, is_broken_off_or_misheard, other_words
 from pytest_prosody.checks.drift.takes import Take
 
-_SAME_TEXT_SCORE = 80
-_SAME_LENGTH = 0.2
-
-Group = tuple[list[Take], list[Take]]
-"""Takes, with the golden takes that they are compared with."""
+_SAME_LENGTH, _SAME_STRETCH = 0.2, 0.1
 
 
 @dataclass(frozen=True)
 class Pairing:
-    groups: list[Group]
+    lines: list[Line]
+    """Those that both sides say. If the wording is free, all takes are held as one line."""
     by: str | None = None
     """What paired them. None if they are not known to say the same words."""
-    unpaired: list[Take] = field(default_factory=list)
+    added: list[Take] = field(default_factory=list)
+    missing: list[Take] = field(default_factory=list)
+    """A golden take of each line that is no longer said."""
 
     @property
     def same_text(self) -> bool:
@@ -28,65 +28,82 @@ class Pairing:
 
 
 def pair(takes: Sequence[Take], golden: Sequence[Take]) -> Pairing:
-    """By text if half of the takes have a golden one that says the same, else by stem or order."""
-    attempts = [_grouped(takes, golden, "text", _given_text)]
-    if attempts[0].unpaired and all(take.heard for take in golden):
-        attempts.append(_grouped(takes, golden, "text", _heard_like(golden)))
-    best = min(attempts, key=lambda pairing: len(pairing.unpaired))
-    if len(best.unpaired) <= len(takes) / 2:
-        return best
-    sides = (takes, golden)
-    if not any(
-        all(getattr(take, key) for side in sides for take in side) for key in ("heard", "text")
-    ):
-        guesses = [_grouped(takes, golden, "file stem", _stem)]
-        if len(takes) == len(golden):
-            in_order = [([new], [old]) for new, old in zip(takes, golden, strict=True)]
-            guesses.append(Pairing(in_order, "order"))
-        for guess in guesses:
-            if len(guess.unpaired) <= len(takes) / 2 and _lengths_agree(guess.groups):
-                return guess
-    return Pairing([(list(takes), list(golden))])
+    """As a script if half of either side's lines are on the other side, else as free wording."""
+    free = Pairing([Line(list(takes), list(golden))])
+    if any(take.learned == "other words" for take in golden):
+        return free
+    return _by_words(takes, golden) or _without_words(takes, golden) or free
 
 
-def _given_text(take: Take) -> str:
-    return " ".join((take.text or "").casefold().split())
+def _by_words(takes: Sequence[Take], golden: Sequence[Take]) -> Pairing | None:
+    script = Script(golden)
+    in_place = _in_the_same_place(takes, script.lines)
+
+    def place(rest: list[Take], fits: Callable[[Take, list[Take]], bool]) -> list[Take]:
+        left = []
+        for take in rest:
+            line = in_place.get(take.name)
+            if line and not (take.text and line.golden[0].text) and fits(take, line.golden):
+                line.takes.append(take)
+            else:
+                left.append(take)
+        return left
+
+    rest = place([take for take in takes if not script.place(take)], is_broken_off_or_misheard)
+    shared = sum(bool(line.takes) for line in script.lines)
+    is_script = 2 * shared >= min(len(script.lines), shared + len(Script(rest).lines))
+    # Where learning has seen the same words in every run, other words are no free reply.
+    proven = all(any(take.learned and take.heard for take in line.golden) for line in script.lines)
+    if not (is_script or (proven and all(take.heard for take in takes))):
+        return None
+    added = place(rest, lambda take, golden: not other_words(take, golden))
+    return _pairing(script.lines, "text", added)
 
 
-def _heard_like(golden: Sequence[Take]) -> Callable[[Take], str]:
-    """Gives the first golden transcript that is a take's own but for mishearing."""
-    from rapidfuzz import fuzz, process
-
-    known = list(dict.fromkeys(take.heard or "" for take in golden))
-
-    def key(take: Take) -> str:
-        found = process.extract_iter(
-            take.heard, known, scorer=fuzz.ratio, score_cutoff=_SAME_TEXT_SCORE
-        )
-        return next((text for text, _, _ in found), "")
-
-    return key
+def _in_the_same_place(takes: Sequence[Take], lines: Sequence[Line]) -> dict[str, Line]:
+    """By a take's name, the line that has that name or, failing that, its number."""
+    in_order = zip(takes, lines, strict=True) if len(takes) == len(lines) else ()
+    numbered = {take.name: line for take, line in in_order}
+    return numbered | {take.name: line for line in lines for take in line.golden}
 
 
-def _stem(take: Take) -> str:
-    path = PurePath(take.name)
+def _pairing(lines: list[Line], by: str, added: list[Take]) -> Pairing:
+    missing = [line.golden[0] for line in lines if not line.takes]
+    return Pairing([line for line in lines if line.takes], by, added, missing)
+
+
+def _without_words(takes: Sequence[Take], golden: Sequence[Take]) -> Pairing | None:
+    """By file stem or order, where the lengths bear that out."""
+    if any(all(getattr(take, key) for take in [*takes, *golden]) for key in ("heard", "text")):
+        return None
+    by_name: dict[str, list[Take]] = {}
+    for take in golden:
+        by_name.setdefault(take.name, []).append(take)
+    stems = {_stem(name) or name: Line([], old) for name, old in by_name.items()}
+    for take in takes:
+        if _stem(take.name) in stems:
+            stems[_stem(take.name)].takes.append(take)
+    added = [take for take in takes if _stem(take.name) not in stems]
+    guesses = [_pairing(list(stems.values()), "file stem", added)]
+    if len(takes) == len(by_name):
+        lines = [Line([new], old) for new, old in zip(takes, by_name.values(), strict=True)]
+        guesses.append(Pairing(lines, "order"))
+    likely = (each for each in guesses if 2 * len(each.added) <= len(takes))
+    return next((each for each in likely if _lengths_agree(each.lines)), None)
+
+
+def _stem(name: str) -> str:
+    path = PurePath(name)
     return path.stem if path.suffix else ""
 
 
-def _lengths_agree(groups: Sequence[Group]) -> bool:
-    """With no words to go by, equal lengths are the sign of equal texts."""
-    ratios = ((new[0].voiced_seconds + 0.1) / (old[0].voiced_seconds + 0.1) for new, old in groups)
-    return median(abs(math.log(ratio)) for ratio in ratios) < _SAME_LENGTH
+def _lengths_agree(lines: Sequence[Line]) -> bool:
+    """Whether most lines are as long as they were, or are all stretched alike."""
+    ratios = [math.log(_length(line.takes[0]) / _length(line.golden[0])) for line in lines]
+    usual = median_low(ratios)
+    alike = sum(abs(ratio - usual) < _SAME_STRETCH for ratio in ratios)
+    return median_low(map(abs, ratios)) < _SAME_LENGTH or alike >= max(3, len(ratios) / 2)
 
 
-def _grouped(
-    takes: Sequence[Take], golden: Sequence[Take], by: str, key: Callable[[Take], str]
-) -> Pairing:
-    groups: dict[str, Group] = {}
-    for take in golden:
-        if name := key(take):
-            groups.setdefault(name, ([], []))[1].append(take)
-    unpaired: list[Take] = []
-    for take in takes:
-        groups.get(key(take), (unpaired, []))[0].append(take)
-    return Pairing([group for group in groups.values() if group[0]], by, unpaired)
+def _length(take: Take) -> float:
+    return (take.voiced_seconds or take.seconds) + 0.1

@@ -18,6 +18,10 @@ class DriftResult(PlacedResult):
     interval: tuple[float, float] | None = None
     tolerance: float | None = None
 
+    @property
+    def has_moved(self) -> bool:
+        return self.status in ("low", "high")
+
     @classmethod
     def header(cls, results: Sequence[Self]) -> list[str]:
         return ["metric", "value", "golden", "change", "interval", "human percentile", "status"]

@@ -1,137 +1,143 @@
-"""How far a set of takes has moved, and how far noise alone would move it.
+"""How far takes have moved, and how far noise alone would move them.
 
-A take's value is its text's level, plus the shift, plus noise whose variance falls with the
-take's length. Unpaired takes are the case of a single text.
+A take's value is its line's level, plus the shift, plus noise.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from pytest_prosody.checks.drift.pairing import Pairing
+from pytest_prosody.checks.drift.samples import Sample
 from pytest_prosody.checks.drift.takes import Take
-from pytest_prosody.extraction.measures import MEASURES
+from pytest_prosody.extraction.measures.measure import Measure, Noise
 from pytest_prosody.reference.distribution import Floats
 
-# What the default noise counts for, in takes, beside the noise seen in the takes themselves.
-_DEFAULT_DEGREES = 6
-# With other words, even very long turns differ.
-_LONGEST_EFFECTIVE = 30.0
-_MAD_TO_SD = 1.4826
+# False alarms are allowed by the second of speech: short lines are many, and have heavy tails.
+_ALPHA_PER_SECOND, _MOST_ALPHA, _ALARM_SHARES = 1e-4, 0.01, 30
+# Golden takes are blended with two made-up ones of a steady voice.
+_STEADY_VOICE, _PRIOR_DEGREES = 0.25, 2
+# Doubt about a voice that is noisier than the default is not let run as far as Student's t would.
+_WIDENING_DEGREES = 5
+_MOST_TOGETHER = 2
 
 
-def weight(take: Take, metric: str, same_text: bool) -> float:
-    amount = take.evidence[metric]
-    return amount if same_text else 1 / (1 / amount + 1 / _LONGEST_EFFECTIVE)
+def allowed_alarms(pairing: Pairing) -> float:
+    """The chance of a false alarm for each unit of a measure's `alarm_share`."""
+    seconds = sum(
+        len(line.takes) * sum(take.seconds for take in line.golden) / len(line.golden)
+        for line in pairing.lines
+    )
+    # A suite holds hundreds of single lines, but few whole scripts.
+    alpha = _ALPHA_PER_SECOND * max(seconds, 0.5) * math.sqrt(len(pairing.lines))
+    return min(_MOST_ALPHA, alpha) / _ALARM_SHARES
 
 
-@dataclass(frozen=True)
-class _Side:
-    takes: list[Take]
-    values: Floats
-    weights: Floats
+@lru_cache(maxsize=4096)
+def _critical(alpha: float, dimensions: int, degrees: float = 1e7) -> float:
+    from scipy.special import fdtri
 
-    @property
-    def mean(self) -> float:
-        return float(np.average(self.values, weights=self.weights))
-
-    @property
-    def squares(self) -> float:
-        return float((self.weights * (self.values - self.mean) ** 2).sum())
+    return math.sqrt(fdtri(dimensions, degrees, 1 - alpha))
 
 
-def measured(takes: Sequence[Take], metric: str) -> list[Take]:
-    return [take for take in takes if take.values.get(metric) is not None and take.evidence[metric]]
+def reach(noise: Noise, samples: Sequence[Sample], alpha: float) -> float:
+    """How many default SDs noise exceeds with probability alpha.
 
-
-def _sides(pairing: Pairing, metric: str) -> list[tuple[_Side, _Side]]:
-    def side(takes: list[Take]) -> _Side:
-        kept = measured(takes, metric)
-        values = [MEASURES[metric].scale.of(take.values[metric] or 0.0) for take in kept]
-        weights = [weight(take, metric, pairing.same_text) for take in kept]
-        return _Side(kept, np.array(values), np.array(weights))
-
-    both = [(side(takes), side(golden)) for takes, golden in pairing.groups]
-    return [(new, golden) for new, golden in both if new.takes and golden.takes]
-
-
-def _default_sd(pairing: Pairing, metric: str) -> float:
-    noise = MEASURES[metric].noise
-    return noise.same_text if pairing.same_text else noise.other_text
-
-
-def _critical(degrees: float, alpha: float) -> float:
-    from scipy.special import stdtrit
-
-    return float(stdtrit(degrees + _DEFAULT_DEGREES if degrees else 1e6, 1 - alpha / 2))
+    The default stands until the golden takes show that the voice is steadier, or noisier.
+    """
+    default = _critical(alpha, noise.dimensions)
+    if not (degrees := sum(each.degrees for each in samples)):
+        return default
+    squares = sum(each.squares for each in samples) + _PRIOR_DEGREES * _STEADY_VOICE**2
+    seen = math.sqrt(squares / (degrees + _PRIOR_DEGREES))
+    most = seen * _critical(alpha, noise.dimensions, degrees + _PRIOR_DEGREES)
+    least = seen * _critical(
+        alpha, noise.dimensions, (degrees + _WIDENING_DEGREES) * noise.dimensions
+    )
+    return max(min(default, most), least, noise.steadiest * default)
 
 
 @dataclass(frozen=True)
 class Shift:
-    """All on the metric's scale."""
+    """Of a set or of one take. `value` and `golden` are in the measure's unit."""
 
     value: float
     golden: float
+    change: float
+    """On the scale, as are the rest."""
     margin: float
-    """Noise alone gives a larger difference with probability alpha."""
+    """Noise alone gives a larger change with probability alpha."""
+    error: float
+    """The change that the default noise gives on average."""
 
 
-def estimate_shift(pairing: Pairing, metric: str, alpha: float) -> Shift | None:
-    groups = _sides(pairing, metric)
-    if not groups:
-        return None
-    precisions = np.array(
-        [1 / (1 / new.weights.sum() + 1 / old.weights.sum()) for new, old in groups]
+def shift_of_set(measure: Measure, samples: Sequence[Sample], alpha: float) -> Shift:
+    precisions = np.array([1 / (1 / each.new.weight + 1 / each.golden.weight) for each in samples])
+    shares, error = precisions / precisions.sum(), float(precisions.sum()) ** -0.5
+    change = _size(measure, shares @ [each.new.mean - each.golden.mean for each in samples])
+    value, golden = (
+        _level(
+            measure,
+            np.concatenate([each.raw for each in side]),
+            np.concatenate(
+                [
+                    share * each.weights / each.weight
+                    for share, each in zip(shares, side, strict=True)
+                ]
+            ),
+        )
+        for side in ([each.new for each in samples], [each.golden for each in samples])
     )
-    means = np.array([(new.mean, old.mean) for new, old in groups])
-    value, golden = np.average(means, axis=0, weights=precisions)
-    between = (precisions * (means[:, 0] - means[:, 1] - (value - golden)) ** 2).sum()
-    squares = between + sum(side.squares for group in groups for side in group)
-    degrees = sum(len(side.takes) for group in groups for side in group) - len(groups) - 1
-    default = _default_sd(pairing, metric) ** 2
-    # The default steadies an estimate from few takes, but never talks a noisy voice down.
-    blended = (squares + _DEFAULT_DEGREES * default) / (degrees + _DEFAULT_DEGREES)
-    variance = max(blended, squares / max(degrees, 1))
-    margin = _critical(degrees, alpha) * math.sqrt(variance / precisions.sum())
-    return Shift(float(value), float(golden), margin)
+    margin = error * reach(measure.noise, samples, alpha)
+    return Shift(change if measure.is_distance else value, golden, change, margin, error)
 
 
-def outlying_takes(
-    pairing: Pairing, metric: str, alpha: float, never_noise: float = math.inf
-) -> list[tuple[Take, float, float]]:
-    """Takes too far from their golden ones to be noise, each with its value and theirs.
+def _size(measure: Measure, difference: Floats) -> float:
+    return float(np.linalg.norm(difference) if measure.is_distance else difference[0])
 
-    The chance that any is named when none has changed is at most alpha (Simes' test). A
-    difference beyond `never_noise` needs no test, which several bad takes in a few could mask.
-    """
-    groups = _sides(pairing, metric)
-    rows = [
-        (take, value, float(np.median(old.values)), math.sqrt(1 / each + 1 / old.weights.sum()))
-        for new, old in groups
-        for take, value, each in zip(new.takes, new.values, new.weights, strict=True)
-    ]
-    # One take against one is the whole set, which the shift judges.
-    if not rows or len(rows) + sum(len(old.takes) for _, old in groups) < 3:
-        return []
-    differences = np.array([value - golden for _, value, golden, _ in rows])
-    spreads = np.array([spread for *_, spread in rows])
-    golden_degrees = sum(len(old.takes) - 1 for _, old in groups)
-    # The takes' own spread is by the median, so that bad ones cannot hide each other.
-    own = np.median(np.abs(differences - np.median(differences)) / spreads) * _MAD_TO_SD
-    sd = max(
-        _default_sd(pairing, metric),
-        math.sqrt(sum(old.squares for _, old in groups) / max(golden_degrees, 1)),
-        float(own) if len(rows) > 2 and golden_degrees < len(rows) / 2 else 0.0,
-    )
-    scores = np.abs(differences) / spreads / sd
-    order = np.argsort(-scores, kind="stable")
-    degrees = max(golden_degrees, len(rows) - 1)
-    beyond = [
-        rank
-        for rank, index in enumerate(order, 1)
-        if scores[index] > _critical(degrees, alpha * rank / len(rows))
-    ]
-    named = {*order[: max(beyond, default=0)], *np.flatnonzero(np.abs(differences) > never_noise)}
-    return [rows[index][:3] for index in sorted(named)]
+
+def _level(measure: Measure, raw: Floats, shares: Floats) -> float:
+    """The mean in the measure's unit. A distance is counted from 0."""
+    if measure.is_distance:
+        return 0.0
+    if len(raw) > 1 and measure.scale.logarithmic and raw.min() > 0:
+        return math.exp(shares @ np.log(raw[:, 0]))
+    return float(shares @ raw[:, 0])
+
+
+@dataclass(frozen=True)
+class TakeShift(Shift):
+    take: Take
+    margins: tuple[float, ...]
+    """The margin if it moves alone, and as one of two that move the same way."""
+
+
+def shifts_of_takes(
+    measure: Measure, samples: Sequence[Sample], alpha: float
+) -> Iterator[TakeShift]:
+    """Noise alone carries one take, or two together, past their margins with about that chance."""
+    count = sum(len(each.new.takes) for each in samples)
+    sizes = range(1, min(count, _MOST_TOGETHER) + 1)
+    alphas = [(alpha / size**2 / math.comb(count, size)) ** (1 / size) for size in sizes]
+    pooled = [reach(measure.noise, samples, each) for each in alphas]
+    for sample in samples:
+        # A steady script can hold a line that is not, so its own takes must agree to a sharp limit.
+        own = [reach(measure.noise, [sample], each) for each in alphas]
+        reaches = list(map(max, own, pooled))
+        golden = _level(measure, sample.golden.raw, sample.golden.weights / sample.golden.weight)
+        golden_sd = sample.golden.weight**-0.5
+        # An error in a golden level that several takes share moves them together.
+        shared = [reaches[0]] * len(reaches) if len(sample.new.takes) > 1 else reaches
+        for index, take in enumerate(sample.new.takes):
+            sd = sample.new.weights[index] ** -0.5
+            change = _size(measure, sample.new.scaled[index] - sample.golden.mean)
+            margins = tuple(
+                math.hypot(alone * sd, common * golden_sd)
+                for alone, common in zip(reaches, shared, strict=True)
+            )
+            value = change if measure.is_distance else float(sample.new.raw[index, 0])
+            error = math.hypot(sd, golden_sd)
+            yield TakeShift(value, golden, change, margins[0], error, take, margins)

@@ -7,8 +7,9 @@ from typing import Any
 
 from pytest_prosody.checks.drift.baseline_files import BaselineFile, BaselineUse, State
 from pytest_prosody.checks.drift.baselines import judge, learned, updated
-from pytest_prosody.checks.drift.check import DriftCheck, Side
+from pytest_prosody.checks.drift.check import DriftCheck
 from pytest_prosody.checks.drift.results import DriftResult
+from pytest_prosody.checks.drift.sides import Side
 from pytest_prosody.checks.report import Report
 
 

@@ -2,70 +2,107 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from pytest_prosody.extraction.deep_pitch import deep_pitch_track
 from pytest_prosody.extraction.measures.measure import Reading
-from pytest_prosody.extraction.measures.pitch import MIN_VOICED_SECONDS, WORTH_OF_UNRELIABLE_PITCH
-from pytest_prosody.extraction.measures.rhythm import MIN_SPEECH_SECONDS, bridged
-from pytest_prosody.extraction.pitch import pitch_track, unreliability
+from pytest_prosody.extraction.measures.pitch import WORTH_OF_UNRELIABLE_PITCH
+from pytest_prosody.extraction.measures.rhythm import bridged
+from pytest_prosody.extraction.pitch import pitch_metrics, pitch_track, unreliability
 from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.extraction.words import transcript
 from pytest_prosody.metrics import GROUPS
 
-_TEXT_KEPT = 2000
+TEXT_KEPT = 2000
+_USUAL_VOICED_SHARE = 0.55
 _Number = Annotated[float, Meta(ge=-1e12, le=1e12)]
 _Amount = Annotated[float, Meta(ge=0, le=1e12)]
+_Count = Annotated[int, Meta(ge=0, le=10**12)]
+Value = _Number | tuple[_Number, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Take:
+    """The fields with defaults are those that version 1 of the format did not hold."""
+
     name: str
-    values: dict[str, _Number | None]
-    """None where the clip is too short to measure alone."""
-    voiced_seconds: _Amount
-    speech_seconds: _Amount
-    pauses: Annotated[int, Meta(ge=0)]
-    pitch_unreliable: bool
     text: str | None
     heard: str | None
+    said: str | None = None
+    """What was heard without the text's help, with the doubtful words marked."""
+    learned: Literal["same words", "other words"] | None = None
+    """How it stood to the baseline that it was added to. The same words have the same name."""
+    values: dict[str, Value | None]
     evidence: dict[str, _Amount] = field(default_factory=dict)
-    """What each value rests on. Noise falls with its square root."""
+    words: _Count | None = None
+    voiced_seconds: _Amount
+    speech_seconds: _Amount
+    pauses: _Count
+    pitch_unreliable: bool
+    above_floor: dict[str, _Number] | None = None
+    """The protocol's own pitch values, where they differ. None if `values` holds those."""
 
-    def __post_init__(self) -> None:
-        if not self.evidence:  # Version 1 of the format did not hold it.
-            worth = WORTH_OF_UNRELIABLE_PITCH if self.pitch_unreliable else 1
-            self.evidence.update(
-                dict.fromkeys(GROUPS["pitch"], self.voiced_seconds * worth)
-                | dict.fromkeys(GROUPS["rhythm"], self.speech_seconds)
-                | {"mean_pause_duration": self.pauses}
-            )
+    def number(self, name: str) -> float | None:
+        value = self.values.get(name)
+        return None if isinstance(value, tuple) else value
+
+    def amount(self, name: str) -> float:
+        """The evidence that a measure's value rests on."""
+        if name in self.evidence:
+            return self.evidence[name]
+        if name in GROUPS["pitch"]:
+            return self.voiced_seconds * (WORTH_OF_UNRELIABLE_PITCH if self.pitch_unreliable else 1)
+        return self.speech_seconds
 
     @property
-    def is_measured(self) -> bool:
-        return None not in self.values.values()
+    def word_count(self) -> int:
+        if self.words is not None:
+            return self.words
+        counted = round((self.number("speech_rate") or 0) * self.speech_seconds / 60)
+        return counted or len((self.heard or "").split())
 
     @property
-    def is_ample(self) -> bool:
-        """Whether another take of the same words would surely be long enough to measure."""
-        if self.speech_seconds:
-            return self.speech_seconds > 2 * MIN_SPEECH_SECONDS
-        return self.voiced_seconds > 3 * MIN_VOICED_SECONDS
+    def seconds(self) -> float:
+        """About how long it speaks, by whatever was measured."""
+        voiced = self.voiced_seconds / _USUAL_VOICED_SHARE
+        return self.speech_seconds or self.number("duration") or voiced
 
 
 def take_of(turn: Turn, readings: Mapping[str, Reading]) -> Take:
-    track = pitch_track(turn) if turn.knows(pitch_track) else None
-    words = transcript(turn).words if turn.knows(transcript) else ()
+    track = deep_pitch_track(turn) if turn.knows(deep_pitch_track) else None
+    spoken = transcript(turn) if turn.knows(transcript) else None
+    words = spoken.words if spoken else ()
     stretches = bridged(turn) if words else []
     return Take(
         name=turn.name,
-        values={name: each.value and float(f"{each.value:.6g}") for name, each in readings.items()},
-        evidence={name: round(each.evidence, 3) for name, each in readings.items()},
+        text=turn.audio.text and turn.audio.text[:TEXT_KEPT],
+        heard=" ".join(word.text for word in words)[:TEXT_KEPT] or None,
+        said=spoken.said[:TEXT_KEPT] if spoken else None,
+        values={name: _value(each) for name, each in readings.items()},
+        evidence={name: round(each.evidence, 2) for name, each in readings.items()},
+        words=len(words),
         voiced_seconds=round(track.voiced_seconds, 2) if track else 0.0,
         speech_seconds=round(sum(stretch.seconds for stretch in stretches), 2),
         pauses=sum(len(stretch.pauses) for stretch in stretches),
         pitch_unreliable=bool(track and unreliability(track.voiced)),
-        text=turn.audio.text and turn.audio.text[:_TEXT_KEPT],
-        heard=" ".join(word.text for word in words)[:_TEXT_KEPT] or None,
+        above_floor=_above_floor(turn) if track else {},
     )
+
+
+def _value(reading: Reading) -> Value | None:
+    if reading.vector:
+        return tuple(round(float(each), 3) for each in reading.vector)
+    return None if reading.value is None else _rounded(reading.value)
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.6g}")
+
+
+def _above_floor(turn: Turn) -> dict[str, float]:
+    track = pitch_track(turn)
+    if track is deep_pitch_track(turn) or len(track.voiced) < 3:
+        return {}
+    return {name: _rounded(value) for name, value in pitch_metrics(track.voiced).items()}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from pytest_prosody.errors import SettingsError, unknown_name
-from pytest_prosody.extraction.measures import pitch, rhythm
+from pytest_prosody.extraction.measures import duration, pitch, rhythm
 from pytest_prosody.extraction.measures.measure import Measure
 from pytest_prosody.extraction.turn import Features
 from pytest_prosody.metrics import METRICS, MetricNames
@@ -16,6 +16,7 @@ _ALL = (
     rhythm.ARTICULATION_RATE,
     rhythm.PAUSE_RATIO,
     rhythm.MEAN_PAUSE_DURATION,
+    duration.DURATION,
 )
 MEASURES = {measure.name: measure for measure in _ALL}
 

@@ -13,6 +13,8 @@ MORE_SPEECH = "Give a longer turn, or several turns as a list."
 @dataclass(frozen=True, kw_only=True)
 class Reading:
     value: float | None = None
+    vector: tuple[float, ...] = ()
+    """In place of a value, where the measure is a distance."""
     reason: str | None = None
     """Why there is no value, and the way out."""
     applies: bool = True
@@ -24,25 +26,62 @@ class Reading:
     """The speech that it rests on."""
     words: int = 0
     evidence: float = 0.0
-    """Of one take. Noise falls with its square root."""
+    """Of one take, in the unit that the measure's `Spread` counts."""
 
 
 class Scale(NamedTuple):
-    """A transform after which noise does not depend on the value, and its inverse."""
+    """A transform after which noise does not depend on the value."""
 
-    of: Callable[[float], float]
-    back: Callable[[float], float]
+    logarithmic: bool
+    low: float = -math.inf
+    high: float = math.inf
+
+    def within(self, low: float | None = None, high: float | None = None) -> "Scale":
+        """The same scale, on which all values beyond an end are alike to a listener."""
+        return Scale(
+            self.logarithmic, self.low if low is None else low, self.high if high is None else high
+        )
+
+    def clamp(self, value: float) -> float:
+        return min(max(value, self.low), self.high)
+
+    def of(self, value: float) -> float:
+        return math.log(self.clamp(value)) if self.logarithmic else self.clamp(value)
+
+    def moved(self, value: float, by: float) -> float:
+        """A value in the measure's unit, after a change on the scale."""
+        return value * math.exp(min(by, 20)) if self.logarithmic else value + by
 
 
-LINEAR = Scale(float, float)
-LOGARITHMIC = Scale(lambda value: math.log(max(value, 0.01)), lambda log: math.exp(min(log, 20)))
+LINEAR = Scale(logarithmic=False)
+LOGARITHMIC = Scale(logarithmic=True, low=0.01)
+
+
+class Spread(NamedTuple):
+    """The SD of one take on the measure's scale. For a vector, its RMS distance."""
+
+    sd: float
+    """With one unit of evidence."""
+    floor: float = 0.0
+    """What no length averages away."""
+    power: float = 0.5
+    """Over a half where short takes have heavy tails."""
+    most: float = math.inf
+
+    def at(self, evidence: float) -> float:
+        return min(self.most, math.hypot(self.sd / max(evidence, 0.01) ** self.power, self.floor))
 
 
 class Noise(NamedTuple):
-    """The SD of a take with one unit of evidence, on the measure's scale."""
+    """How takes of the noisiest good voice differ. Golden takes then sharpen or widen it."""
 
-    same_text: float
-    other_text: float
+    same_text: Spread
+    other_text: Spread | None
+    """None if only takes of the same words compare."""
+    steadiest: float = 0.3
+    """The share of it that is left however alike the golden takes are."""
+    dimensions: int = 1
+    """How many independent numbers a vector behaves like."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +113,13 @@ class Measure:
     bad_take: float | None = None
     """The least change, on the scale, at which a single take is named."""
     alarm_share: float = 1.0
-    """Its weight in dividing a drift check's false alarms."""
+    """Its part of a drift check's false alarms, in thirtieths."""
+    ample: float = math.inf
+    """The evidence in a golden take from which every take of its line must have a value."""
+    is_distance: bool = False
+    """Whether a take gives a vector, and the result is how far that has moved."""
+    per_word: bool = False
+    """Whether the value is in proportion to the number of words that were counted."""
     explains: tuple[str, ...] = ()
     """Measures that move when this one does, and are then not named beside it."""
     counts_pauses: bool = False

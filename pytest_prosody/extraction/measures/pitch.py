@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from pytest_prosody.extraction.deep_pitch import bent_by_floor, deep_pitch_track
 from pytest_prosody.extraction.measures.measure import (
     LOGARITHMIC,
     MORE_SPEECH,
     Measure,
     Noise,
     Reading,
+    Spread,
     Tolerance,
 )
 from pytest_prosody.extraction.pitch import (
@@ -26,13 +28,18 @@ from pytest_prosody.extraction.turn import FRAME_SECONDS, Turn
 
 MIN_VOICED_SECONDS = 0.4
 WORTH_OF_UNRELIABLE_PITCH = 0.1
+_LEAST_SECONDS = 3 * FRAME_SECONDS
+_SPREAD_NOISE = Noise(Spread(0.38, floor=0.08, power=0.75), Spread(0.6, floor=0.2, power=0.75))
 
 
 def _pooled(name: str, turns: Sequence[Turn]) -> Reading:
     tracks = [pitch_track(turn) for turn in turns]
     voiced = np.concatenate([track.voiced for track in tracks])
     to_the_letter = turns[0].settings.protocol == "paper"
-    reading = _reading(name, voiced, 3 * FRAME_SECONDS if to_the_letter else MIN_VOICED_SECONDS)
+    reading = _reading(name, voiced, _LEAST_SECONDS if to_the_letter else MIN_VOICED_SECONDS)
+    if reading.value is not None and not reading.caveat:
+        whole = np.concatenate([deep_pitch_track(turn).voiced for turn in turns])
+        reading = replace(reading, caveat=bent_by_floor(voiced, whole))
     share = len(voiced) / max(1, sum(len(track.f0) for track in tracks))
     if not 0 < share < MIN_VOICED_RATIO:
         return reading
@@ -44,9 +51,10 @@ def _pooled(name: str, turns: Sequence[Turn]) -> Reading:
 
 
 def _of_take(name: str, turn: Turn) -> Reading:
-    reading = _reading(name, pitch_track(turn).voiced, MIN_VOICED_SECONDS)
+    reading = _reading(name, deep_pitch_track(turn).voiced, _LEAST_SECONDS)
     worth = WORTH_OF_UNRELIABLE_PITCH if reading.caveat else 1
-    return replace(reading, evidence=reading.seconds * worth)
+    # A word or two may have no voiced frame. Silence is found as a turn with no speech.
+    return replace(reading, evidence=reading.seconds * worth, applies=not reading.reason)
 
 
 def _reading(name: str, voiced: np.ndarray, least_seconds: float) -> Reading:
@@ -67,10 +75,11 @@ def _measure(name: str, **own: Any) -> Measure:
         group="pitch",
         unit="Hz",
         decimals=1,
-        features=(pitch_track,),
+        features=(pitch_track, deep_pitch_track),
         pooled=partial(_pooled, name),
         of_take=partial(_of_take, name),
         scale=LOGARITHMIC,
+        ample=1.0,
         **own,
     )
 
@@ -78,22 +87,27 @@ def _measure(name: str, **own: Any) -> Measure:
 F0_MEAN = _measure(
     "f0_mean",
     words=("the pitch", "lower", "higher"),
-    noise=Noise(0.0341, 0.0787),
+    # An expressive voice says a greeting anywhere in half an octave, and a paragraph alike.
+    noise=Noise(
+        Spread(0.105, floor=0.013, power=1.2, most=0.2),
+        Spread(0.12, floor=0.045, power=0.75),
+        steadiest=0.05,
+    ),
     matters=Tolerance(0.03, relative=True),
     bad_take=math.log(2 ** (2 / 12)),
     # Its noise is closest to normal, and most regressions move it.
-    alarm_share=6,
+    alarm_share=10,
 )
 F0_SD = _measure(
     "f0_sd",
     words=("the pitch", "flatter", "livelier"),
-    noise=Noise(0.19, 0.525),
+    noise=_SPREAD_NOISE,
     matters=Tolerance(0.15, relative=True),
     bad_take=math.log(2.5),
 )
 F0_RANGE = _measure(
     "f0_range",
     words=("the pitch range", "narrower", "wider"),
-    noise=Noise(0.22, 0.534),
+    noise=_SPREAD_NOISE,
     matters=Tolerance(0.15, relative=True),
 )

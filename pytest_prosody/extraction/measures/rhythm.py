@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from pytest_prosody.extraction.measures.duration import DURATION_SPREAD
 from pytest_prosody.extraction.measures.measure import (
     LINEAR,
     LOGARITHMIC,
@@ -13,10 +14,12 @@ from pytest_prosody.extraction.measures.measure import (
     Measure,
     Noise,
     Reading,
+    Spread,
     Tolerance,
 )
 from pytest_prosody.extraction.rhythm import (
     LONG_STRETCH,
+    SHORTEST_PAUSE,
     Stretch,
     bridge_stretches,
     find_stretches,
@@ -28,6 +31,8 @@ from pytest_prosody.extraction.words import transcript, trusted_times
 
 MIN_SPEECH_SECONDS = 1.5
 _REPRESENTATIVE_SHARE = 0.5
+# Ten takes without a pause do not rule one out in the next.
+_PAUSES_COME_AND_GO = 0.9
 
 
 @feature(version=None, uses=(segments, transcript))
@@ -57,24 +62,27 @@ def _pooled(name: str, turns: Sequence[Turn]) -> Reading:
 
 
 def _of_take(name: str, turn: Turn) -> Reading:
-    reading = _reading(name, [turn], bridged(turn))
+    reading = _reading(name, [turn], bridged(turn), any_length=True)
     if transcript(turn).unfollowed:
         return replace(reading, applies=False)
-    pauses = sum(len(stretch.pauses) for stretch in bridged(turn))
-    return replace(reading, evidence=pauses if name == "mean_pause_duration" else reading.seconds)
+    if segments(turn) and not (bridged(turn) or transcript(turn).mismatch):
+        return Reading(reason="No word was heard. Give `text`.", applies=False)
+    return replace(reading, evidence=reading.seconds)
 
 
 def _seconds(used: Sequence[Stretch]) -> float:
     return sum(stretch.seconds for stretch in used)
 
 
-def _reading(name: str, turns: Sequence[Turn], used: Sequence[Stretch]) -> Reading:
+def _reading(
+    name: str, turns: Sequence[Turn], used: Sequence[Stretch], any_length: bool = False
+) -> Reading:
     words = sum(len(stretch.words) for stretch in used)
     reading = Reading(seconds=_seconds(used), words=words)
     for said in map(transcript, turns):
         if said.unfollowed:
             return Reading(reason=said.unfollowed, applies=not said.other_language)
-    if reason := _why_no_rhythm(turns, reading):
+    if reason := _why_no_rhythm(turns, reading, any_length):
         return replace(reading, reason=reason)
     untimed = sum(given.untimed for given in map(trusted_times, turns) if given)
     caveat = (
@@ -84,7 +92,7 @@ def _reading(name: str, turns: Sequence[Turn], used: Sequence[Stretch]) -> Readi
     return replace(reading, value=rhythm_metrics(used)[name], caveat=caveat if untimed else None)
 
 
-def _why_no_rhythm(turns: Sequence[Turn], found: Reading) -> str | None:
+def _why_no_rhythm(turns: Sequence[Turn], found: Reading, any_length: bool) -> str | None:
     for turn in turns:
         if mismatch := transcript(turn).mismatch:
             return (
@@ -98,7 +106,7 @@ def _why_no_rhythm(turns: Sequence[Turn], found: Reading) -> str | None:
             f"No stretch of speech lasts {LONG_STRETCH} s, which the paper's protocol needs. "
             "Give longer speech, or use the adaptive protocol."
         )
-    if found.seconds < MIN_SPEECH_SECONDS or found.words < 2:
+    if not any_length and (found.seconds < MIN_SPEECH_SECONDS or found.words < 2):
         return (
             f"There are {found.words} word(s) in {found.seconds:.1f} s of speech, and rhythm "
             f"needs 2 in {MIN_SPEECH_SECONDS} s. {MORE_SPEECH}"
@@ -113,6 +121,7 @@ def _measure(name: str, **own: Any) -> Measure:
         features=(transcript,),
         pooled=partial(_pooled, name),
         of_take=partial(_of_take, name),
+        ample=2 * MIN_SPEECH_SECONDS,
         **own,
     )
 
@@ -123,7 +132,9 @@ SPEECH_RATE = _measure(
     decimals=0,
     words=("the pace", "slower", "faster"),
     scale=LOGARITHMIC,
-    noise=Noise(0.0889, 0.308),
+    noise=Noise(DURATION_SPREAD, Spread(0.3, floor=0.09), steadiest=0.1),
+    alarm_share=7,
+    per_word=True,
     matters=Tolerance(0.05, relative=True),
     bad_take=math.log(1.25),
 )
@@ -133,7 +144,10 @@ ARTICULATION_RATE = _measure(
     decimals=0,
     words=("the pace between pauses", "slower", "faster"),
     scale=LOGARITHMIC,
-    noise=Noise(0.1, 0.254),
+    noise=Noise(Spread(0.1, floor=0.01), Spread(0.3, floor=0.08), steadiest=0.2),
+    bad_take=math.log(1.25),
+    alarm_share=3,
+    per_word=True,
     matters=Tolerance(0.05, relative=True),
     counts_pauses=True,
 )
@@ -143,7 +157,7 @@ PAUSE_RATIO = _measure(
     decimals=3,
     words=("the time spent pausing", "shorter", "longer"),
     scale=LINEAR,
-    noise=Noise(0.0616, 0.142),
+    noise=Noise(Spread(0.11), Spread(0.2, floor=0.03), _PAUSES_COME_AND_GO),
     matters=Tolerance(0.03, relative=False),
     counts_pauses=True,
 )
@@ -152,8 +166,9 @@ MEAN_PAUSE_DURATION = _measure(
     unit="s",
     decimals=2,
     words=("the typical pause", "shorter", "longer"),
-    scale=LOGARITHMIC,
-    noise=Noise(0.182, 0.413),
+    # A pause that shrinks under the shortest that counts has not shrunk to nothing.
+    scale=LOGARITHMIC.within(low=0.65 * SHORTEST_PAUSE),
+    noise=Noise(Spread(0.85, power=0.75), Spread(1.4, floor=0.1, power=0.75), _PAUSES_COME_AND_GO),
     matters=Tolerance(0.15, relative=True),
     counts_pauses=True,
 )

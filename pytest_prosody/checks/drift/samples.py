@@ -1,0 +1,148 @@
+"""One measure's values on both sides, with the noise that each is expected to have.
+
+That noise comes from the defaults and the golden takes alone, so that no bad take can widen the
+limit that it is judged by.
+"""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pytest_prosody.checks.drift.lines import Line, Script
+from pytest_prosody.checks.drift.pairing import Pairing
+from pytest_prosody.checks.drift.takes import Take
+from pytest_prosody.extraction.measures.measure import Measure, Spread
+from pytest_prosody.reference.distribution import Floats
+
+_SAME_VALUE = 0.002
+_TAKES_TO_RULE_OUT_CHANCE = 4
+
+
+@dataclass(frozen=True)
+class Values:
+    takes: list[Take]
+    raw: Floats
+    """A row for each take, in the measure's unit. A number is a vector of one."""
+    scaled: Floats
+    weights: Floats
+    """One over the default variance."""
+
+    @cached_property
+    def weight(self) -> float:
+        return float(self.weights.sum())
+
+    @cached_property
+    def mean(self) -> Floats:
+        return self.weights @ self.scaled / self.weight
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Of one line, or of all takes where the wording is free."""
+
+    new: Values
+    golden: Values
+    degrees: int
+    """How many times the golden takes show the noise."""
+
+    @cached_property
+    def squares(self) -> float:
+        """The golden takes' scatter. It is near `degrees` if they are as noisy as the default."""
+        apart = ((self.golden.scaled - self.golden.mean) ** 2).sum(axis=1)
+        return float(self.golden.weights @ apart) if self.degrees else 0.0
+
+
+class Sampler:
+    def __init__(self, pairing: Pairing, reworded: Collection[str] = ()) -> None:
+        """`reworded` names takes that say much more or less than their line."""
+        self.same_text, self._reworded = pairing.same_text, reworded
+        # Copies of one take are no evidence of low noise, unless the system makes only copies.
+        self._lines = [Line(line.takes, _distinct(line.golden)) for line in pairing.lines]
+        copies = [_are_copies(line.golden) for line in pairing.lines]
+        self._exact = [each and 2 * sum(copies) > len(copies) for each in copies]
+        self._repeats = {} if self.same_text else _repeats(self._lines[0])
+        # A baseline of version 1 has not followed a deep voice under the floor.
+        self._keeps_floor = any(
+            take.above_floor is None for line in self._lines for take in line.golden
+        )
+
+    def samples(self, measure: Measure) -> list[Sample]:
+        spread = measure.noise.same_text if self.same_text else measure.noise.other_text
+        if spread is None:
+            return []
+        found = []
+        for line, exact in zip(self._lines, self._exact, strict=True):
+            takes, golden = _with(measure, line.takes), _with(measure, line.golden)
+            if measure.noise.other_text:
+                takes = [take for take in takes if take.name not in self._reworded]
+            if takes and golden and self.same_text:
+                found.append(self._of_line(measure, spread, Line(takes, golden), exact))
+            elif takes and golden:
+                found.append(self._of_free_wording(measure, spread, Line(takes, golden)))
+        return found
+
+    def _of_line(self, measure: Measure, spread: Spread, line: Line, exact: bool) -> Sample:
+        sd = spread.at(sum(take.amount(measure.name) for take in line.golden) / len(line.golden))
+        weight = (sd * (measure.noise.steadiest if exact else 1)) ** -2
+        words = line.golden[0].word_count if measure.per_word else 0
+        new, golden = (
+            self._values(measure, side, [weight] * len(side), words)
+            for side in (line.takes, line.golden)
+        )
+        return Sample(new, golden, len(line.golden) - 1)
+
+    def _of_free_wording(self, measure: Measure, spread: Spread, line: Line) -> Sample:
+        """Each text counts once, however many takes say it."""
+
+        def values(side: list[Take]) -> Values:
+            weights = [
+                spread.at(take.amount(measure.name)) ** -2 / self._repeats[id(take)]
+                for take in side
+            ]
+            return self._values(measure, side, weights)
+
+        texts = sum(1 / self._repeats[id(take)] for take in line.golden)
+        return Sample(values(line.takes), values(line.golden), max(0, round(texts) - 1))
+
+    def _values(
+        self, measure: Measure, takes: list[Take], weights: list[float], words: int = 0
+    ) -> Values:
+        """With `words`, as if every take had that many: a URL is counted anew in each."""
+        rows = [take.values[measure.name] for take in takes]
+        if self._keeps_floor:
+            bent = (take.above_floor or {} for take in takes)
+            rows = [each.get(measure.name, row) for each, row in zip(bent, rows, strict=True)]
+        raw = np.array(rows, np.float64).reshape(len(takes), -1)
+        if words:
+            raw *= [[words / (take.word_count or words)] for take in takes]
+        scaled = raw if measure.is_distance else np.array([[measure.scale.of(*row)] for row in raw])
+        return Values(takes, raw, scaled, np.array(weights))
+
+
+def _with(measure: Measure, takes: Sequence[Take]) -> list[Take]:
+    return [take for take in takes if take.values.get(measure.name) is not None]
+
+
+def _repeats(line: Line) -> dict[int, int]:
+    """For each take, by identity, how many on its side say the same."""
+    groups = [each.golden for side in (line.takes, line.golden) for each in Script(side).lines]
+    return {id(take): len(group) for group in groups for take in group}
+
+
+def _distinct(takes: Sequence[Take]) -> list[Take]:
+    return list({repr(take.values): take for take in takes}.values())
+
+
+def _are_copies(takes: Sequence[Take]) -> bool:
+    """Lengths are counted in frames and can agree by chance. Pitch cannot."""
+    first, *others = takes
+    enough = first.number("f0_mean") or len(takes) >= _TAKES_TO_RULE_OUT_CHANCE
+    pairs = ((first.number(name), take.number(name)) for take in others for name in first.values)
+    return bool(others and enough) and all(
+        math.isclose(one, other, rel_tol=_SAME_VALUE, abs_tol=_SAME_VALUE)
+        for one, other in pairs
+        if one is not None and other is not None
+    )

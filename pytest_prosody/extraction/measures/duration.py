@@ -1,0 +1,50 @@
+"""How long a line takes to say, which shows its tempo in any language."""
+
+import math
+from collections.abc import Sequence
+
+from pytest_prosody.extraction.measures.measure import (
+    LOGARITHMIC,
+    Measure,
+    Noise,
+    Reading,
+    Spread,
+    Tolerance,
+)
+from pytest_prosody.extraction.speech import segments
+from pytest_prosody.extraction.turn import Turn
+
+DURATION_SPREAD = Spread(0.11, floor=0.02)
+
+
+def _of_take(turn: Turn) -> Reading:
+    if not (spoken := segments(turn)):
+        return Reading(reason="There is no speech. Check that the system spoke, and the channel.")
+    seconds = spoken[-1].end - spoken[0].start
+    return Reading(value=seconds, seconds=seconds, evidence=seconds)
+
+
+def _pooled(turns: Sequence[Turn]) -> Reading:
+    """The mean over the turns that have speech."""
+    readings = [_of_take(turn) for turn in turns]
+    if not (lengths := [each.seconds for each in readings if each.value]):
+        return readings[0]
+    return Reading(value=sum(lengths) / len(lengths), seconds=sum(lengths))
+
+
+DURATION = Measure(
+    name="duration",
+    group="timing",
+    unit="s",
+    decimals=2,
+    words=("the speech", "shorter", "longer"),
+    features=(segments,),
+    pooled=_pooled,
+    of_take=_of_take,
+    scale=LOGARITHMIC,
+    noise=Noise(DURATION_SPREAD, other_text=None, steadiest=0.1),
+    matters=Tolerance(0.08, relative=True),
+    bad_take=math.log(1.25),
+    # Where words are counted it moves with the speech rate, so the two share their false alarms.
+    alarm_share=7,
+)
