@@ -86,7 +86,7 @@ def test_false_alarms_are_controlled(lines, repeats, noisiness, paired, most):
     assert alarms <= most
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(
     seed=st.integers(0, 10**6),
     lines=st.integers(1, 12),

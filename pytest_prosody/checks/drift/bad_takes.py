@@ -80,7 +80,9 @@ def _quoted(name: str, shift: TakeShift) -> str:
     now, before = map(MEASURES[name].format, (shift.value, shift.golden))
     if MEASURES[name].is_distance:
         return f"{name} {now} away from the golden audio"
-    return f"{name} {now}, against {before} in the golden audio"
+    subject, less, more = MEASURES[name].words
+    plainly = f"{subject} is {more if shift.change > 0 else less}"
+    return f"{name} {now}, against {before} in the golden audio ({plainly})"
 
 
 def _severity(shift: TakeShift) -> float:

@@ -17,7 +17,8 @@ from pytest_prosody.extraction.measures.measure import Measure, Noise
 from pytest_prosody.reference.distribution import Floats
 
 # False alarms are allowed by the second of speech: short lines are many, and have heavy tails.
-_ALPHA_PER_SECOND, _MOST_ALPHA, _ALARM_SHARES = 1e-4, 0.01, 30
+_ALPHA_PER_SECOND, _ALARM_SHARES = 1e-4, 30
+_MOST_FOR_A_SCRIPT, _MOST_FOR_FREE_WORDING = 0.01, 0.004
 # Golden takes are blended with two made-up ones of a steady voice.
 _STEADY_VOICE, _PRIOR_DEGREES = 0.25, 2
 # Doubt about a voice that is noisier than the default is not let run as far as Student's t would.
@@ -33,7 +34,8 @@ def allowed_alarms(pairing: Pairing) -> float:
     )
     # A suite holds hundreds of single lines, but few whole scripts.
     alpha = _ALPHA_PER_SECOND * max(seconds, 0.5) * math.sqrt(len(pairing.lines))
-    return min(_MOST_ALPHA, alpha) / _ALARM_SHARES
+    most = _MOST_FOR_A_SCRIPT if pairing.same_text else _MOST_FOR_FREE_WORDING
+    return min(most, alpha) / _ALARM_SHARES
 
 
 @lru_cache(maxsize=4096)

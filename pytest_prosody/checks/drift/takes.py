@@ -66,8 +66,7 @@ class Take:
     @property
     def seconds(self) -> float:
         """About how long it speaks, by whatever was measured."""
-        voiced = self.voiced_seconds / _USUAL_VOICED_SHARE
-        return self.speech_seconds or self.number("duration") or voiced
+        return self.speech_seconds or self.voiced_seconds / _USUAL_VOICED_SHARE
 
 
 def take_of(turn: Turn, readings: Mapping[str, Reading]) -> Take:
@@ -75,6 +74,8 @@ def take_of(turn: Turn, readings: Mapping[str, Reading]) -> Take:
     spoken = transcript(turn) if turn.knows(transcript) else None
     words = spoken.words if spoken else ()
     stretches = bridged(turn) if words else []
+    others = [each.seconds for name, each in readings.items() if name not in GROUPS["pitch"]]
+    seconds = sum(stretch.seconds for stretch in stretches) or max(others, default=0.0)
     return Take(
         name=turn.name,
         text=turn.audio.text and turn.audio.text[:TEXT_KEPT],
@@ -84,7 +85,7 @@ def take_of(turn: Turn, readings: Mapping[str, Reading]) -> Take:
         evidence={name: round(each.evidence, 2) for name, each in readings.items()},
         words=len(words),
         voiced_seconds=round(track.voiced_seconds, 2) if track else 0.0,
-        speech_seconds=round(sum(stretch.seconds for stretch in stretches), 2),
+        speech_seconds=round(seconds, 2),
         pauses=sum(len(stretch.pauses) for stretch in stretches),
         pitch_unreliable=bool(track and unreliability(track.voiced)),
         above_floor=_above_floor(turn) if track else {},
