@@ -19,6 +19,8 @@ class Record(Findings[ResultT]):
     name: str
     outcome: Outcome | None = None
     """Of the whole test, once it has ended."""
+    caught: bool = False
+    """Whether the test went on after the check, whatever its verdict."""
     error: str | None = None
     """Why the check could not be made, which must not look like no check at all."""
     baseline: BaselineUse | None = None

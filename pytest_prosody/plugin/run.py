@@ -86,7 +86,8 @@ class Run:
         if (outcome := _outcome(report)) != "passed" and self._outcomes.get(test) != "failed":
             self._outcomes[test] = outcome
         if records := getattr(report, "prosody_records", None):
-            self._unfinished[test] += records
+            caught = not hasattr(report, "prosody_raised")
+            self._unfinished[test] += [{**record, "caught": caught} for record in records]
         if report.failed and not (records and hasattr(report, "prosody_raised")):
             self._crashes.setdefault(test, _last_line(report))
         if place := getattr(report, "prosody_place", None):
