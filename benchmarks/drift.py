@@ -1,34 +1,56 @@
-"""False alarms and catches of the drift check, over many random draws."""
+"""False alarms and catches of the drift check, over many random draws.
 
-import copy
+Name `sets`, `greetings` or `suites` to print only those tables.
+"""
+
 import random
+import sys
 from functools import cache
+from itertools import permutations
 
-from benchmarks.material import VOICES, percent, piper, print_table, recordings, sox, with_pitch
+from benchmarks.material import (
+    VOICES,
+    percent,
+    piper,
+    print_table,
+    recordings,
+    script_run,
+    sox,
+    with_pitch,
+)
 from benchmarks.texts import TEXTS
-from pytest_prosody import Settings
-from pytest_prosody.checks.drift.check import DriftCheck, Side
+from pytest_prosody import Audio, Settings, find_faults
+from pytest_prosody.checks.drift.comparison import Comparison, Request
+from pytest_prosody.checks.drift.sides import Side, measure_side
+from pytest_prosody.extraction.measures import MEASURES
 
-DRAWS = 400
+DRAWS = 200
 RATE_ERROR = 24_000 / 22_050
-random.seed(0)
+GREETING = "Hello! How can I help you today?"
+SCRIPT_TAKES = {"john": 12, "ljspeech": 8}
 
 
 @cache
-def measured(path):
-    return DriftCheck(path, None, None, None, None, Settings())
+def measured(clip):
+    """A clip is a path, or a path and its text."""
+    path, text = clip if isinstance(clip, tuple) else (clip, None)
+    return measure_side(Audio(path, text=text), list(MEASURES), Settings())
 
 
-def drifts(paths, golden_paths):
-    """`compare`, with each file measured once for all the draws."""
+def compared(clips, golden_clips):
+    """As `compare` does it, with each file measured once for all the draws."""
 
-    def side(files):
-        sides = [measured(file).new for file in files]
-        return Side([each.takes[0] for each in sides], tuple(each.turns[0] for each in sides))
+    def side(own):
+        sides = list(map(measured, own))
+        readings = {name: each for side in sides for name, each in side.readings.items()}
+        return Side([each.takes[0] for each in sides], (), readings)
 
-    check = copy.copy(measured(paths[0]))
-    check.new = side(paths)
-    return not check.against(side(golden_paths)).passed
+    return Comparison(side(clips), side(golden_clips), Request(list(MEASURES), (), {}))
+
+
+def drifts(clips, golden_clips):
+    found = compared(clips, golden_clips)
+    return bool(found.problems) or any(each.fails for each in found.results.values())
 
 
 def each(alter):
@@ -53,7 +75,7 @@ def resampled(factor):
 
 def rows(title, draw, changes):
     for name, alter in [("unchanged (false alarms)", list), *changes]:
-        draws = (draw() for _ in range(DRAWS * (5 if alter is list else 1)))
+        draws = (draw() for _ in range(DRAWS * (3 if alter is list else 1)))
         yield title, name, percent([drifts(alter(new), golden) for new, golden in draws])
 
 
@@ -61,8 +83,8 @@ def agent_rows():
     turns = recordings("agent/*.flac")
 
     def draw():
-        chosen = random.sample(turns, 40)
-        return chosen[:20], chosen[20:]
+        new = random.sample(turns[1::2], 20)
+        return new, random.sample([path for path in turns if path not in new], 20)
 
     changes = [
         *map(resampled, (RATE_ERROR, 1 / RATE_ERROR)),
@@ -71,8 +93,23 @@ def agent_rows():
         *((f"3 in 10 turns {step:+} semitones", three_in_ten(step)) for step in (3, -3, -2)),
     ]
     yield from rows("20 agent turns against 20 others", draw, changes)
-    whole = [[path] for path in turns if measured(path).is_whole]
-    yield from rows("one agent turn against another", lambda: random.sample(whole, 2), [])
+    alone = [[path] for path in turns]
+    yield from rows("one agent turn against another", lambda: random.sample(alone, 2), [])
+
+
+def greeting_rows():
+    for text in (GREETING, None):
+        takes = [(path, text) for path in recordings("greeting/*.flac")]
+        title = f"greetings, {'with' if text else 'no'} text"
+        verdicts = [drifts([new], [old]) for new, old in permutations(takes, 2)]
+        yield f"{title}, one against one", "unchanged (false alarms)", percent(verdicts)
+    for new, old in ((1, 6), (10, 10)):
+
+        def draw(new=new, old=old):
+            chosen = random.sample(takes, new + old)
+            return chosen[:new], chosen[new:]
+
+        yield from rows(f"greetings, {new} against {old}", draw, [])
 
 
 def piper_rows(voice):
@@ -112,11 +149,11 @@ def piper_rows(voice):
 def single_take_rows(voice):
     scripts = [" ".join(TEXTS[start : start + 3]) for start in (0, 3, 6)]
     takes = [
-        [piper(f"long{index}-{take}", text, voice) for take in range(10)]
+        [piper(f"long{index}-{take}", text, voice) for take in range(6)]
         for index, text in enumerate(scripts)
     ]
 
-    def draw(pool=10):
+    def draw(pool=6):
         row = random.choice(takes)
         new = random.choice(row[:pool])
         return [new], [random.choice([path for path in row if path != new])]
@@ -124,14 +161,14 @@ def single_take_rows(voice):
     title = f"one 20 s take against one, {voice}"
     changes = [*map(resampled, (RATE_ERROR, 1 / RATE_ERROR)), *map(tempo, (1.2, 0.8))]
     yield from rows(title, draw, [])
-    yield from list(rows(title, lambda: draw(4), changes))[1:]
+    yield from list(rows(title, lambda: draw(3), changes))[1:]
 
 
 def same_audio_rows():
-    clips = [path for path in recordings("[ar]*/*.flac") if measured(path).is_whole]
+    clips = recordings("[ar]*/*.flac")[1::4]
     for name, alter in [
         ("as MP3", lambda path: sox(path, "gain", 0, suffix=".mp3")),
-        ("6 dB quieter", lambda path: sox(path, "gain", -6)),
+        ("2 dB quieter", lambda path: sox(path, "gain", -2)),
     ]:
         yield (
             f"{len(clips)} clips, each against itself",
@@ -140,7 +177,7 @@ def same_audio_rows():
         )
 
 
-def all_rows():
+def set_rows():
     yield from agent_rows()
     for voice in VOICES:
         yield from piper_rows(voice)
@@ -148,5 +185,59 @@ def all_rows():
     yield from same_audio_rows()
 
 
+@cache
+def has_fault(clip):
+    return not find_faults(Audio(clip[0], text=clip[1])).passed
+
+
+def suite_rows(voice, noisy):
+    """A script of 25 lines, with a test for each line. A run is red if any of them fails."""
+    runs = [script_run(voice, take, noisy=noisy) for take in range(SCRIPT_TAKES[voice])]
+    lines = list(zip(*runs, strict=True))
+
+    def draw(golden_takes, pool=None):
+        new = [random.choice(line[:pool]) for line in lines]
+        others = (
+            [clip for clip in line if clip != own] for line, own in zip(lines, new, strict=True)
+        )
+        return list(zip(new, (random.sample(each, golden_takes) for each in others), strict=True))
+
+    def is_red(tests):
+        return any(drifts([new], golden) for new, golden in tests)
+
+    def at_tempo(tests, factor):
+        return [
+            ((sox(path, "tempo", "-s", factor), text), golden) for (path, text), golden in tests
+        ]
+
+    for golden_takes, baseline in ((1, "one take"), (6, "after five runs of learning")):
+        suites = [draw(golden_takes) for _ in range(DRAWS)]
+        red = list(map(is_red, suites))
+        faulty = [any(has_fault(new) for new, _ in tests) for tests in suites]
+        changed = (
+            percent([is_red(at_tempo(draw(golden_takes, 2), factor)) for _ in range(DRAWS // 2)])
+            for factor in (1.1, 0.9)
+        )
+        either = list(map(max, red, faulty))
+        yield voice + ", noise at 1.0" * noisy, baseline, percent(red), percent(either), *changed
+
+
+def print_sets():
+    print_table(["Comparison", "Change", "Drift reported"], set_rows())
+
+
+def print_greetings():
+    print_table(["Comparison", "Change", "Drift reported"], greeting_rows())
+
+
+def print_suites():
+    header = ["Voice", "Baseline", "Unchanged: red", "With fault tests", "Tempo +10%", "Tempo -10%"]
+    cases = ((voice, noisy) for voice in SCRIPT_TAKES for noisy in (False, True))
+    print_table(header, (row for case in cases for row in suite_rows(*case)))
+
+
 if __name__ == "__main__":
-    print_table(["Comparison", "Change", "Drift reported"], all_rows())
+    tables = {"sets": print_sets, "greetings": print_greetings, "suites": print_suites}
+    for name in sys.argv[1:] or tables:
+        random.seed(0)
+        tables[name]()
