@@ -3,7 +3,17 @@
 from collections.abc import Iterable
 
 from pytest_prosody.errors import SettingsError, unknown_name
-from pytest_prosody.extraction.measures import duration, pitch, rhythm
+from pytest_prosody.extraction.measures import (
+    bandwidth,
+    duration,
+    leading_silence,
+    loudness,
+    noise_floor,
+    pitch,
+    question_rise,
+    rhythm,
+    timbre,
+)
 from pytest_prosody.extraction.measures.measure import Measure
 from pytest_prosody.extraction.turn import Features
 from pytest_prosody.metrics import METRICS, MetricNames
@@ -17,6 +27,12 @@ _ALL = (
     rhythm.PAUSE_RATIO,
     rhythm.MEAN_PAUSE_DURATION,
     duration.DURATION,
+    leading_silence.LEADING_SILENCE,
+    loudness.LOUDNESS,
+    bandwidth.BANDWIDTH,
+    noise_floor.NOISE_FLOOR,
+    timbre.TIMBRE,
+    question_rise.QUESTION_RISE,
 )
 MEASURES = {measure.name: measure for measure in _ALL}
 

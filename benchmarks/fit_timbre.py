@@ -1,0 +1,83 @@
+"""Fit the axes along which voices differ and takes of one voice do not.
+
+    python -m benchmarks.fit_timbre
+
+A linear discriminant analysis of the spectral envelope, on the even-numbered files of read/,
+voices/ and agent/ and on ljspeech's tuning script. Other words, another pitch, a codec and faint
+hiss all count as variation within a voice, so the axes learn to ignore them.
+"""
+
+import json
+
+import numpy as np
+import parselmouth
+import soundfile
+from scipy.linalg import eigh
+
+from benchmarks import damage
+from benchmarks.intonation import transposed
+from benchmarks.material import recordings, script_run
+from pytest_prosody import Audio
+from pytest_prosody.extraction.bands import HOP_SECONDS, band_powers
+from pytest_prosody.extraction.measures.timbre import AXES_FILE
+from pytest_prosody.extraction.spectrum import envelopes
+
+AXES = 16
+SECOND = round(1 / HOP_SECONDS)
+
+
+def frames(samples, rate):
+    with Audio(samples.astype(np.float32), sample_rate=rate).open("fit") as clip:
+        return envelopes(band_powers(clip)[0]).astype(np.float64)
+
+
+def scatter_between_seconds(voices):
+    rows = []
+    for voice in voices:
+        parts = np.array_split(voice, max(2, len(voice) // SECOND))[:60]
+        means = np.array([part.mean(axis=0) for part in parts])
+        rows.extend((means - means.mean(axis=0)) * np.sqrt(len(parts) / (len(parts) - 1)))
+    return np.cov(np.transpose(rows))
+
+
+def scatter_from(change, clips):
+    moves = np.array(
+        [
+            frames(change(samples, rate, index), rate).mean(axis=0)
+            - frames(samples, rate).mean(axis=0)
+            for index, (samples, rate) in enumerate(clips)
+        ]
+    )
+    return moves.T @ moves / len(moves)
+
+
+def main():
+    parselmouth.praat.run("random_initializeWithSeedUnsafelyButPredictably (1)")
+    paths = recordings("read/*.flac")[::2] + recordings("voices/*.mp3")[::2]
+    clips = [soundfile.read(path, dtype="float32") for path in paths]
+    voices = [frames(*clip) for clip in clips]
+    piper = [path for path, _ in script_run("ljspeech", 0, tuning=True)]
+    for turns in (recordings("agent/*.flac")[::2], piper):
+        voices.append(np.concatenate([frames(*soundfile.read(path)) for path in turns]))
+
+    clips = [(samples[: 6 * rate], rate) for samples, rate in clips]
+    changes = (
+        (2, lambda x, rate, index: transposed(x, rate, 4 if index % 4 else -4)),
+        (8, lambda x, rate, index: damage.coded(x, rate, *(("mp3", 32), ("opus", 16))[index % 2])),
+        (2, lambda x, rate, index: damage.with_noise(x, rate, 30, ("white", "pink")[index % 2])),
+    )
+    within = scatter_between_seconds(voices)
+    within += sum(weight * scatter_from(change, clips) for weight, change in changes)
+    within += 0.003 * within.diagonal().mean() * np.eye(len(within))
+    means = np.array([voice.mean(axis=0) for voice in voices])
+    axes = eigh(np.cov(means.T), within)[1].T[::-1][:AXES]
+    # Each points the same way whatever LAPACK chose, and two voices are typically 1 apart.
+    axes *= np.sign(axes[np.arange(AXES), np.abs(axes).argmax(axis=1)])[:, None]
+    points = means @ axes.T
+    axes /= np.median(np.linalg.norm(points[:, None] - points, axis=2))
+    rows = ",\n".join(json.dumps(axis) for axis in axes.round(4).tolist())
+    AXES_FILE.write_text(f"[\n{rows}\n]\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,44 @@
+"""The wait before the first speech."""
+
+import math
+from functools import partial
+
+from pytest_prosody.extraction.calls.cuts import CallTurn
+from pytest_prosody.extraction.measures.averaging import mean_of_takes
+from pytest_prosody.extraction.measures.measure import (
+    LOGARITHMIC,
+    Measure,
+    Noise,
+    Reading,
+    Spread,
+    Tolerance,
+)
+from pytest_prosody.extraction.speech import seconds_in, sounds
+from pytest_prosody.extraction.turn import Turn
+
+
+def _of_take(turn: Turn) -> Reading:
+    if isinstance(turn.audio, CallTurn):
+        return Reading(reason="A turn cut from a call has reply_latency instead.", applies=False)
+    if not (spoken := sounds(turn)):
+        return Reading(reason="There is no speech. Check that the system spoke, and the channel.")
+    # A turn starts once, however long it is.
+    return Reading(value=spoken[0].start, seconds=seconds_in(spoken), evidence=1.0)
+
+
+LEADING_SILENCE = Measure(
+    name="leading_silence",
+    group="timing",
+    unit="s",
+    decimals=2,
+    words=("the silence before the speech", "shorter", "longer"),
+    features=(sounds,),
+    pooled=partial(mean_of_takes, _of_take),
+    of_take=_of_take,
+    # Less than this is the onset itself, and more is the fault `late_start`.
+    scale=LOGARITHMIC.within(0.15, 3.0),
+    # Free replies now and then open with a long wait, which a few golden takes will not show.
+    noise=Noise(Spread(0.13), Spread(0.68), steadiest=1.0),
+    matters=Tolerance(0.3, relative=False),
+    bad_take=math.log(3),
+)

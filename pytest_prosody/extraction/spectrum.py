@@ -1,0 +1,104 @@
+"""What is kept of a turn's spectrum: its level, its speech, its background and its voice."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from pytest_prosody.extraction.bands import CENTRES, EDGES, HOP_SECONDS, Powers, band_powers
+from pytest_prosody.extraction.turn import Turn, feature
+
+NO_SOUND = "There is no sound. Check that the system spoke, and the channel."
+ZONE_STARTS = np.array([0, 130, 300, 700, 1200, 2000, 3000, 4500, 6500, 9000, 13_000])
+"""Hz. Speech leaves each zone empty now and then, even where it never pauses."""
+
+_BLOCK_FRAMES, _BLOCK_STEP = 20, 5
+_LOUD_FRAMES = 15
+_SPEECH_DB, _VOWEL_DB, _DIGITAL_SILENCE_DB, _ENVELOPE_DEPTH_DB = 25, 15, 80, 45
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Spectrum:
+    """Powers are mean squares, with full scale at 1."""
+
+    nyquist: float
+    blocks: Powers
+    """K-weighted, for 400 ms from every 100 ms. Shorter audio is one block."""
+    speech: Powers
+    """The mean of the speech in each band."""
+    speech_seconds: float
+    troughs: Powers
+    """What each band stays under for a tenth of the time."""
+    background: Powers
+    """What is left in each zone at its quietest."""
+    envelope: Powers
+    """The mean log spectrum of the vowels, without their level or their harmonics."""
+    vowel_seconds: float
+
+
+@feature(version=1)
+def spectrum(turn: Turn) -> Spectrum | None:
+    """None for digital silence."""
+    bands, weighted = band_powers(turn.clip)
+    total = bands.sum(axis=1)
+    speaking, vowels = _near_loudest(total, _SPEECH_DB), envelopes(bands)
+    if not len(vowels):
+        return None
+    speech = speaking.astype(np.float32) @ bands / np.float32(speaking.sum())
+    live = _live(total, speech.sum())
+    zones = np.add.reduceat(bands, np.searchsorted(EDGES, ZONE_STARTS), axis=1)
+    blocks = sliding_window_view(weighted, min(_BLOCK_FRAMES, len(weighted)))[::_BLOCK_STEP]
+    return Spectrum(
+        nyquist=turn.clip.rate / 2,
+        blocks=blocks.mean(axis=1),
+        speech=speech,
+        speech_seconds=int(speaking.sum()) * HOP_SECONDS,
+        troughs=_quantile(bands[live], 0.1),
+        background=_quantile(zones[live], 0.02),
+        envelope=vowels.mean(axis=0),
+        vowel_seconds=len(vowels) * HOP_SECONDS,
+    )
+
+
+def decibels(power: NDArray[np.floating] | np.floating | float) -> NDArray[np.float64]:
+    return np.asarray(10 * np.log10(np.maximum(power, 1e-30), dtype=np.float64))
+
+
+def envelopes(bands: Powers) -> Powers:
+    """The smoothed log spectrum of each loud frame, which noise and codecs touch least."""
+    level = bands @ ((CENTRES > 150) & (CENTRES < 3400)).astype(np.float32)
+    loud = _near_loudest(level, _VOWEL_DB)
+    shares = (bands @ _SMOOTHING)[loud] / level[loud, None]
+    logs = np.log(shares + np.float32(10 ** (-_ENVELOPE_DEPTH_DB / 10)))
+    return np.asarray(logs - logs.mean(axis=1, keepdims=True))
+
+
+def _near_loudest(power: Powers, within_db: float) -> NDArray[np.bool_]:
+    loud = np.sort(power)[-min(_LOUD_FRAMES, np.count_nonzero(power) // 4 + 1)]
+    return np.asarray(power > loud * 10 ** (-within_db / 10))
+
+
+def _live(total: Powers, speech: float) -> NDArray[np.bool_]:
+    """Padding says nothing of the noise that comes with the voice, and nor do its edges."""
+    silent = total < speech * 10 ** (-_DIGITAL_SILENCE_DB / 10)
+    near = sliding_window_view(np.pad(silent, 2), 5).any(axis=1)
+    return np.asarray(~silent if near.all() else ~near)
+
+
+def _quantile(columns: Powers, share: float) -> Powers:
+    """Reorders `columns`, to spare a copy of them."""
+    rank = int(share * (len(columns) - 1))
+    columns.partition(rank, axis=0)
+    return columns[rank].copy()
+
+
+def _smoothing() -> Powers:
+    """Triangles too wide to resolve harmonics, which end below where codecs begin to cut."""
+    corners = np.geomspace(50 + 1500, 5200 + 1500, 30) - 1500
+    widths = np.maximum((corners[2:] - corners[:-2]) / 2, 300)
+    triangles = 1 - np.abs(CENTRES[:, None] - corners[1:-1]) / widths
+    return np.asarray(triangles.clip(min=0), np.float32)
+
+
+_SMOOTHING = _smoothing()
