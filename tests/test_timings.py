@@ -124,3 +124,9 @@ def test_words_with_no_times_are_dropped_and_that_is_said(ctc_words):
     measured = measure(Audio(REPLY, words=[*ctc_words[:9], ("7", None, None), *ctc_words[10:]]))
     assert measured.word_count == len(ctc_words) - 1
     assert "1 given word(s) have no times" in measured.caveats["pause_ratio"]
+
+
+def test_vowel_signs_tell_texts_apart_and_the_form_of_an_accent_does_not():
+    assert read_timings([("दिन", 0, 1)]).says("दिन।")
+    assert not read_timings([("दिन", 0, 1)]).says("दान")
+    assert read_timings(ROWS).says("He\u0301llo, there!")

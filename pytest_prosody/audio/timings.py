@@ -4,6 +4,7 @@ import json
 import math
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -57,7 +58,13 @@ class Timings:
 
     def says(self, text: str) -> bool:
         """Whether these are the words of `text`, apart from case, spacing and punctuation."""
-        return re.sub(r"\W", "", text.casefold()) == re.sub(r"\W", "", self.text.casefold())
+        return _letters(text) == _letters(self.text)
+
+
+def _letters(text: str) -> list[str]:
+    """With their combining marks, which are the vowels of many scripts."""
+    composed = unicodedata.normalize("NFC", text.casefold())
+    return [each for each in composed if unicodedata.category(each)[0] in "LMN"]
 
 
 def read_timings(source: Any) -> Timings:

@@ -1,23 +1,16 @@
-"""An ending in mid-speech."""
-
-import math
-
-import numpy as np
+"""An ending inside a word, or before the end of the text."""
 
 from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
-from pytest_prosody.extraction.speech import levels, loud_level, other_party, segments
-from pytest_prosody.extraction.turn import FRAME_SECONDS, Turn, feature
+from pytest_prosody.extraction.ending import SILENT, Ending, ending
+from pytest_prosody.extraction.speech import other_party, segments
+from pytest_prosody.extraction.turn import Turn, feature
 from pytest_prosody.extraction.words import transcript
-from pytest_prosody.reference.distribution import Floats
 
-# In dB, against the turn's loud speech.
-_DIGITAL_SILENCE, _FAINT_NOISE = -75.0, -55.0
-_LOUDER_THAN_A_CONSONANT = -16.0
-_SURELY_NOT_BACKGROUND = -10.0
-_ABOVE_BACKGROUND = 8.0
-_QUIETEST_VOWEL = -19.0
-_ENDING_FRAMES, _SYLLABLE_FRAMES = 3, 18
-_STILL_SPEAKING_SECONDS = 0.15
+# In dB. Each lies between what finished words and words that go on have.
+_USUAL_PEAK, _USUAL_MOVEMENT = -5.0, 7.0
+_PEAK_WEIGHT, _MOVEMENT_WEIGHT = 0.5, 1.5
+_MOST_WEIGHT = 8.0
+_LAST_SECONDS = 0.03
 _INTERRUPTION_SECONDS = 0.5
 
 
@@ -26,54 +19,39 @@ def _missing_ending(turn: Turn) -> str | None:
     return None if turn.audio.text is None else transcript(turn).missing_ending
 
 
-def _limit(amount: Amount) -> float:
-    return min(-15.0, -30.0 + 3.5 * math.log(amount.turns))
+def _weighted_level(end: Ending) -> float:
+    """A last syllable is drawn out and fades. Inside a word the voice is strong and moves fast."""
+    weight = _PEAK_WEIGHT * (end.recent_peak - _USUAL_PEAK)
+    weight += _MOVEMENT_WEIGHT * (end.movement - _USUAL_MOVEMENT)
+    return max(SILENT, end.last_10_ms + min(_MOST_WEIGHT, max(-_MOST_WEIGHT, weight)))
 
 
 def _detect(turn: Turn, limit: float, amount: Amount) -> Finding:
-    """Speech runs to the end of most intact takes too, but there it has faded."""
     if not segments(turn):
         return Finding(None)
-    heard = levels(turn) - loud_level(levels(turn))
-    # Zeros after a cut are padding. So is faint noise, but a final consonant drops to that too.
-    stop, ending = _ending(heard, _FAINT_NOISE)
-    if ending < _LOUDER_THAN_A_CONSONANT:
-        stop, ending = _ending(heard, _DIGITAL_SILENCE)
-    end = turn.duration - (len(heard) - stop) * FRAME_SECONDS
-    speech_end = segments(turn)[-1].end
-    background = float(np.percentile(heard[:stop].clip(min=_DIGITAL_SILENCE), 2))
-    # A breath after the last word can be as loud as a consonant, but no vowel is close before it.
-    after_vowel = heard[:stop][-_SYLLABLE_FRAMES:].max() > _QUIETEST_VOWEL
-    in_speech = (
-        end - speech_end <= _STILL_SPEAKING_SECONDS and after_vowel
-    ) or ending > _SURELY_NOT_BACKGROUND
-    stands_out = ending > min(background + _ABOVE_BACKGROUND, _SURELY_NOT_BACKGROUND)
+    end = ending(turn)
+    level = end.last_30_ms if CUT_OFF.name in amount.given_limits else _weighted_level(end)
+    start = max(0.0, end.time - _LAST_SECONDS)
     if missing := _missing_ending(turn):
-        message = f"stops before the end of its text: {missing}"
-        hit = Hit(speech_end, turn.duration, message)
-    elif in_speech and stands_out and ending > limit:
-        message = f"ends in mid-speech, {-ending:.0f} dB under its loud level"
-        hit = Hit(end - _ENDING_FRAMES * FRAME_SECONDS, end, message)
+        hit = Hit(start, turn.duration, f"stops before the end of its text: {missing}", level)
+    elif level > limit:
+        loudness = f"{-end.last_30_ms:.0f} dB under" if end.last_30_ms < -0.5 else "at"
+        hit = Hit(start, end.time, f"ends in mid-speech, {loudness} its loud level", level)
     else:
-        return Finding(ending)
+        return Finding(level)
     interrupted = any(
-        start <= hit.start <= stop + _INTERRUPTION_SECONDS for start, stop in other_party(turn)
+        first <= end.time <= last + _INTERRUPTION_SECONDS for first, last in other_party(turn)
     )
-    return Finding(ending, [] if interrupted else [hit])
-
-
-def _ending(levels: Floats, silence: float) -> tuple[int, float]:
-    """The frame after the last that is above `silence`, and the level just before it."""
-    stop = int(np.flatnonzero(levels > silence)[-1]) + 1
-    return stop, float(10 * np.log10(np.mean(10 ** (levels[:stop][-_ENDING_FRAMES:] / 10))))
+    return Finding(SILENT) if interrupted else Finding(level, [hit])
 
 
 CUT_OFF = FaultKind(
     name="cut_off",
     unit="dB",
     words="an ending in mid-speech",
-    features=(segments, levels, other_party, _missing_ending),
+    features=(segments, ending, other_party, _missing_ending),
     detect=_detect,
-    limit=_limit,
+    limit=-13.0,
     negative_limit=True,
+    explains=("wrong_words",),
 )

@@ -1,0 +1,104 @@
+"""How the speech stops: where, how loud it still is, and whether it had come to rest."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from pytest_prosody.audio.clip import MODEL_RATE
+from pytest_prosody.extraction.speech import levels, loud_level, sounds
+from pytest_prosody.extraction.turn import Turn, feature
+
+Floats = NDArray[np.float64]
+SILENT = -75.0
+_MS = MODEL_RATE // 1000
+_SECONDS_BEFORE, _SECONDS_AFTER, _STILL_SPEAKING_SECONDS = 1.5, 0.5, 0.15
+# A voice does not fall this far in 10 ms, and a lossy codec's echo of a cut does.
+_STEP_DB, _STEP_MS = 27.0, 10
+_SAME_SOUND_DB = 12.0
+_ABOVE_BACKGROUND_DB, _SURELY_NOT_BACKGROUND = 8.0, -10.0
+_FRAME_MS, _HOP_MS = 25, 10
+_SYLLABLE_HOPS, _LAST_HOPS, _GESTURE_HOPS = 20, 12, 3
+# Within the telephone band, so that every sample rate gives the same.
+_BAND_EDGES_HZ = (40, 400, 800, 1400, 2200, 3400)
+_INAUDIBLE = -50.0
+_PAUSE, _NOISE_FLATNESS_DB = -20.0, -8.0
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Levels are in dB against the turn's loud speech."""
+
+    time: float
+    last_10_ms: float = SILENT
+    last_30_ms: float = SILENT
+    recent_peak: float = SILENT
+    """The loudest moment of the last 120 ms or so."""
+    movement: float = 0.0
+    """How much the spectrum changes in 30 ms, over the last 200 ms."""
+
+
+@feature(version=1, uses=(levels, sounds))
+def ending(turn: Turn) -> Ending:
+    """Its levels are SILENT if the speech dies away, and only other sound has a hard end."""
+    if not sounds(turn):
+        return Ending(0.0)
+    spoken_until, loud = sounds(turn)[-1].end, loud_level(levels(turn))
+    start = max(0, round((spoken_until - _SECONDS_BEFORE) * MODEL_RATE))
+    tail = turn.clip.samples[start : round((spoken_until + _SECONDS_AFTER) * MODEL_RATE)]
+    tail = (tail - tail.mean(dtype=np.float64)).astype(np.float64) / 10 ** (loud / 20)
+    edge = _edge(tail)
+    found = _ending_of(tail[:edge], (start + edge) / MODEL_RATE)
+    before = levels(turn)[: round(100 * found.time) or 1]
+    background = float(np.percentile(before, 2)) - loud
+    stands_out = found.last_30_ms > min(background + _ABOVE_BACKGROUND_DB, _SURELY_NOT_BACKGROUND)
+    in_speech = found.time - spoken_until <= _STILL_SPEAKING_SECONDS
+    return found if stands_out and in_speech else Ending(spoken_until)
+
+
+def _edge(tail: Floats) -> int:
+    """The end of the loudest moment after which all is much quieter. The last sample is one."""
+    spare = len(tail) % _MS
+    by_ms = np.pad(tail[spare:], (0, 3 * _STEP_MS * _MS)).reshape(-1, _MS)
+    # Variances, since padding need not have the speech's DC offset.
+    windows = sliding_window_view(by_ms, _STEP_MS, axis=0)
+    level = _decibels(windows.var(axis=(1, 2)))
+    loudest_from = np.maximum.accumulate(level[::-1])[::-1]
+    before, after = level[: -2 * _STEP_MS], loudest_from[2 * _STEP_MS :]
+    steps = np.flatnonzero((before - after > _STEP_DB) | (after <= SILENT))
+    first = steps[before[steps].argmax()]
+    last = by_ms[first : first + 2 * _STEP_MS] - windows[first + 2 * _STEP_MS].mean()
+    goes_on = _decibels(np.square(last).mean(axis=1)) >= before[first] - _SAME_SOUND_DB
+    return min(len(tail), int(spare + (first + np.flatnonzero(goes_on)[-1] + 1) * _MS))
+
+
+def _ending_of(speech: Floats, time: float) -> Ending:
+    length = ((_SYLLABLE_HOPS + _GESTURE_HOPS - 1) * _HOP_MS + _FRAME_MS) * _MS
+    speech = np.pad(speech, (length, 0))[-length:]
+    frames = sliding_window_view(speech, _FRAME_MS * _MS)[:: _HOP_MS * _MS]
+    window = np.hanning(frames.shape[1])
+    spectra = np.abs(np.fft.rfft(frames * window)) ** 2 * 2 / (len(window) * (window @ window))
+    edges = np.array(_BAND_EDGES_HZ) * _FRAME_MS // 1000
+    recent = _decibels(frames[-_LAST_HOPS:].var(axis=1))
+    if _is_a_burst(recent, spectra[-1, edges[0] : edges[-1]]):
+        return Ending(time)
+    bands = _decibels(np.add.reduceat(spectra, edges, axis=1)[:, :-1]).clip(min=_INAUDIBLE)
+    return Ending(
+        time,
+        last_10_ms=float(_decibels(speech[-10 * _MS :].var())),
+        last_30_ms=float(_decibels(speech[-30 * _MS :].var())),
+        recent_peak=float(recent.max()),
+        movement=float(np.abs(bands[_GESTURE_HOPS:] - bands[:-_GESTURE_HOPS]).mean()),
+    )
+
+
+def _is_a_burst(recent: Floats, spectrum: Floats) -> bool:
+    """A moment of noise after a pause is a click, or the release of a final t or k."""
+    flatness = _decibels(spectrum).mean() - _decibels(spectrum.mean())
+    return bool(recent[: _LAST_HOPS // 2].max() < _PAUSE and flatness > _NOISE_FLATNESS_DB)
+
+
+def _decibels(power: Any) -> Any:
+    return np.maximum(10 * np.log10(power + 1e-30), SILENT)
