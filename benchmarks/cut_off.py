@@ -21,8 +21,8 @@ HALF = slice(0 if TUNING else 1, None, 2)
 CUTS = 120
 KOKORO = (
     "That is the germ of my great discovery. But you are wrong to say that we cannot move about in "
-    "Time. For instance, if I am recalling an incident very vividly I go back to the instant of its "
-    "occurrence: I become absent-minded, as you say. I jump back for a moment."
+    "Time. For instance, if I am recalling an incident very vividly I go back to the instant of "
+    "its occurrence: I become absent-minded, as you say. I jump back for a moment."
 )
 
 
@@ -118,7 +118,7 @@ def words_of(path):
     from pytest_prosody.extraction.words import emissions
 
     with measure(path, "pitch").turns[0] as turn:
-        return [word for word, _, _ in emissions(turn).heard() if word.end > 0.5]
+        return [word for word, _, _ in emissions(turn).heard() if word.start > 0.3]
 
 
 def cuts(turns, count, last_word=False):
@@ -139,6 +139,13 @@ def cuts(turns, count, last_word=False):
             count -= 1
 
 
+def named_among_all_kinds(made):
+    """The hard edge of a cut must not be taken for a click or a dropout."""
+    kinds = ["cut_off", "click", "dropout", "clipping", "noise"]
+    reports = [find_faults((padded(samples, rate), rate), kinds) for samples, rate, _ in made]
+    return percent([any(each.kind == "cut_off" for each in report.faults) for report in reports])
+
+
 def found(made, change=as_it_is, with_text=False):
     outcomes = [
         fails(change(samples, rate), rate, text if with_text else None)
@@ -150,13 +157,14 @@ def found(made, change=as_it_is, with_text=False):
 def whole_rows(by_group):
     for name, turns in by_group.items():
         texts = [turn for turn in turns if turn[1]]
-        texts = random.Random(0).sample(texts, min(len(texts), 150))
+        texts = random.Random(0).sample(texts, min(len(texts), 100))
         yield (
             name,
             false_alarms(turns),
             false_alarms(turns, trimmed),
             false_alarms(turns, lambda samples, rate: trimmed(samples, rate, full_scale=True)),
             false_alarms(texts, with_text=True) if texts else "",
+            false_alarms(texts, trimmed, with_text=True) if texts else "",
         )
 
 
@@ -181,11 +189,19 @@ def delivery_rows(by_group):
     made = list(cuts(turns, CUTS))
     for name, change in {"as it is": as_it_is, **DELIVERIES}.items():
         yield name, false_alarms(turns, change), found(made, change)
+    yield "padded, checked for signal faults too", "", named_among_all_kinds(made)
 
 
 if __name__ == "__main__":
     by_group = groups()
-    header = ["Whole turns failed", "As made", "Trimmed at -40 dB", "At -40 dBFS", "With text"]
+    header = [
+        "Whole turns failed",
+        "As made",
+        "Trimmed at -40 dB",
+        "At -40 dBFS",
+        "With text",
+        "Trimmed, with text",
+    ]
     print_table(header, whole_rows(by_group))
     header = ["Cuts found", "Any word", "With text", "The last word", "The last word, with text"]
     print_table(header, cut_rows(by_group))

@@ -16,7 +16,7 @@ SILENT = -75.0
 _MS = MODEL_RATE // 1000
 _SECONDS_BEFORE, _SECONDS_AFTER, _STILL_SPEAKING_SECONDS = 1.5, 0.5, 0.15
 # A voice does not fall this far in 10 ms, and a lossy codec's echo of a cut does.
-_STEP_DB, _STEP_MS = 27.0, 10
+_STEP_DB, _STEP_MS = 26.0, 10
 _SAME_SOUND_DB = 12.0
 _ABOVE_BACKGROUND_DB, _SURELY_NOT_BACKGROUND = 8.0, -10.0
 _FRAME_MS, _HOP_MS = 25, 10
@@ -24,7 +24,7 @@ _SYLLABLE_HOPS, _LAST_HOPS, _GESTURE_HOPS = 20, 12, 3
 # Within the telephone band, so that every sample rate gives the same.
 _BAND_EDGES_HZ = (40, 400, 800, 1400, 2200, 3400)
 _INAUDIBLE = -50.0
-_PAUSE, _NOISE_FLATNESS_DB = -20.0, -8.0
+_PAUSE, _VOWEL_TILT_DB = -20.0, 4.0
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Ending:
     """How much the spectrum changes in 30 ms, over the last 200 ms."""
 
 
-@feature(version=1, uses=(levels, sounds))
+@feature(version=3, uses=(levels, sounds))
 def ending(turn: Turn) -> Ending:
     """Its levels are SILENT if the speech dies away, and only other sound has a hard end."""
     if not sounds(turn):
@@ -61,7 +61,8 @@ def ending(turn: Turn) -> Ending:
 def _edge(tail: Floats) -> int:
     """The end of the loudest moment after which all is much quieter. The last sample is one."""
     spare = len(tail) % _MS
-    by_ms = np.pad(tail[spare:], (0, 3 * _STEP_MS * _MS)).reshape(-1, _MS)
+    padded = np.pad(tail[spare:], (0, 3 * _STEP_MS * _MS), "mean", stat_length=_STEP_MS * _MS)
+    by_ms = padded.reshape(-1, _MS)
     # Variances, since padding need not have the speech's DC offset.
     windows = sliding_window_view(by_ms, _STEP_MS, axis=0)
     level = _decibels(windows.var(axis=(1, 2)))
@@ -79,12 +80,16 @@ def _ending_of(speech: Floats, time: float) -> Ending:
     speech = np.pad(speech, (length, 0))[-length:]
     frames = sliding_window_view(speech, _FRAME_MS * _MS)[:: _HOP_MS * _MS]
     window = np.hanning(frames.shape[1])
-    spectra = np.abs(np.fft.rfft(frames * window)) ** 2 * 2 / (len(window) * (window @ window))
+    spectra = (
+        np.abs(np.fft.rfft((frames - frames.mean(axis=1, keepdims=True)) * window)) ** 2
+        * 2
+        / (len(window) * (window @ window))
+    )
     edges = np.array(_BAND_EDGES_HZ) * _FRAME_MS // 1000
     recent = _decibels(frames[-_LAST_HOPS:].var(axis=1))
-    if _is_a_burst(recent, spectra[-1, edges[0] : edges[-1]]):
-        return Ending(time)
     bands = _decibels(np.add.reduceat(spectra, edges, axis=1)[:, :-1]).clip(min=_INAUDIBLE)
+    if _is_a_burst(recent, bands[-1]):
+        return Ending(time)
     return Ending(
         time,
         last_10_ms=float(_decibels(speech[-10 * _MS :].var())),
@@ -94,10 +99,10 @@ def _ending_of(speech: Floats, time: float) -> Ending:
     )
 
 
-def _is_a_burst(recent: Floats, spectrum: Floats) -> bool:
-    """A moment of noise after a pause is a click, or the release of a final t or k."""
-    flatness = _decibels(spectrum).mean() - _decibels(spectrum.mean())
-    return bool(recent[: _LAST_HOPS // 2].max() < _PAUSE and flatness > _NOISE_FLATNESS_DB)
+def _is_a_burst(recent: Floats, bands: Floats) -> bool:
+    """A moment of bright noise after a pause is a click, or the release of a final t or k."""
+    bright = bands[-2:].max() > bands[:-2].max() - _VOWEL_TILT_DB
+    return bool(bright and recent[: _LAST_HOPS // 2].max() < _PAUSE)
 
 
 def _decibels(power: Any) -> Any:
