@@ -17,6 +17,21 @@ from pytest_prosody.settings import Instrument, Settings
 
 _DRAWN_PERCENTILES = (0.5, 2, 5, 10, 20, 35, 50, 65, 80, 90, 95, 98, 99.5)
 _DRAWN_SCORES = normal_scores(_DRAWN_PERCENTILES)
+_PEOPLE = {"female": "women", "male": "men"}
+_LEVELS = {
+    "S1": "the lowest",
+    "S2": "the second lowest",
+    "S3": "just under median",
+    "S4": "just over median",
+    "S5": "the second highest",
+    "S6": "the highest",
+}
+_METHODS = {
+    "traced": "read from a published curve",
+    "fitted": "fitted to published quartiles",
+    "shifted": "everyone's curve moved to this group's published centre",
+    "combined": "estimated from two published figures",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,13 +51,45 @@ class PlacedResult(Result):
         own = {"percentile": self.percentile, "stratum": self.stratum}
         return {**super().properties(), **own, "provenance": (self.provenance or {}).get("method")}
 
+    def meaning(self, name: str) -> str:
+        subject, less, more = MEASURES[name].words
+        return subject if less == more else f"{subject}, {less} or {more}"
+
     def band_text(self, name: str) -> str:
         low, high = (
             end if end is None else MEASURES[name].number(end) for end in self.band or (None, None)
         )
         if low and high:
-            return f"{low} - {high}"
+            return f"{low} to {high}"
         return f"{low} or more" if low else f"up to {high}" if high else NO_VALUE
+
+    def comparison(self, name: str) -> str:
+        """Such as "the pitch is flatter"."""
+        subject, less, more = MEASURES[name].words
+        return f"{subject} is {less if self.status == 'low' else more}"
+
+    @property
+    def people(self) -> str:
+        """The stratum in words, such as "women aged 18-29"."""
+        pairs = (part.partition("=") for part in (self.stratum or "").split(",") if "=" in part)
+        levels = {variable: level for variable, _, level in pairs}
+        who = _PEOPLE.get(levels.pop("sex", ""), "people")
+        aged = f" aged {levels.pop('age')}" if "age" in levels else ""
+        others = " and ".join(f"{_LEVELS.get(level, level)} {of}" for of, level in levels.items())
+        return f"{who}{aged}" + f" with {others}" * bool(others)
+
+    @property
+    def population(self) -> str:
+        own_table = (self.provenance or {}).get("method") == "measured"
+        return f"{self.people} in {'your reference' if own_table else 'English conversation'}"
+
+    @property
+    def origin(self) -> str | None:
+        """How the human distribution is known."""
+        if not (known := self.provenance):
+            return None
+        how = _METHODS.get(known["method"], known["method"])
+        return f"{self.people}, {known['channels']:,} recordings, {how} ({known['source']})"
 
 
 def value_text(name: str, value: float | None) -> str:

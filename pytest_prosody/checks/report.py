@@ -36,18 +36,28 @@ class Result:
 
     @classmethod
     def header(cls, results: Sequence[Self]) -> list[str]:
+        """The titles of the table's columns, after those of the name and the status."""
         raise NotImplementedError
 
-    def row(self, name: str) -> list[str]:
+    def figures(self, name: str) -> list[str]:
+        """A cell for each column of the header."""
         raise NotImplementedError
 
-    def brief(self, name: str) -> str | None:
-        """For the headline of a failure. None where the problems say it."""
+    def meaning(self, name: str) -> str:
+        """What the name stands for, to someone who has not read the manual."""
+        raise NotImplementedError
+
+    def sentence(self, name: str) -> str | None:
+        """What is amiss, in plain words. None if nothing is, or where the problems say it."""
         return None
 
     def properties(self) -> dict[str, str | float | None]:
         """For the JUnit XML."""
         return {"value": self.value, "status": self.status}
+
+    @property
+    def is_flagged(self) -> bool:
+        return self.status in ("low", "high")
 
     @property
     def status_text(self) -> str:

@@ -23,8 +23,8 @@ from pytest_prosody.extraction.calls.call import Call
 from pytest_prosody.options import OUTPUT_OPTIONS, among
 from pytest_prosody.reporting.outputs import Outputs
 from pytest_prosody.reporting.run_results import RunResults
-from pytest_prosody.reporting.text import printable, report_text, stored_lines
-from pytest_prosody.reporting.wording import headline, tally
+from pytest_prosody.reporting.text import printable, record_text, stored_lines
+from pytest_prosody.reporting.verdicts import tally
 from pytest_prosody.settings import Settings
 
 _FOR_FILES = {"faults", "pool", "text", "channel", "encoding", "sample_rate", "num_channels"}
@@ -141,6 +141,4 @@ def _run_test(test: _Test, given: Given, settings: Settings, outputs: Outputs) -
 
 
 def _print(record: AnyRecord, named: bool, in_full: bool) -> None:
-    brief = record.passed and not in_full
-    text = printable(headline(record)) if brief else report_text(record) + "\n"
-    print(f"{printable(record.test)}: " * named + text)
+    print(f"{printable(record.test)}: " * named + record_text(record, in_full))

@@ -118,8 +118,7 @@ class Run:
 
     def _conclude(self, session: pytest.Session) -> Iterator[str]:
         from pytest_prosody.plugin.pruning import unused_lines
-        from pytest_prosody.plugin.summary import check_lines
-        from pytest_prosody.reporting.text import stored_lines
+        from pytest_prosody.reporting.text import check_lines, stored_lines
 
         config, results = self.config, self._results()
         yield from check_lines(results, config.getoption("verbose"))

@@ -1,42 +1,48 @@
-"""One self-contained page, with no script, that stays small however many checks there are."""
+"""One page that works offline, reads without its script, and stays small for many checks."""
 
-from collections.abc import Sequence
+import base64
+import hashlib
+from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from pytest_prosody.checks.records import AnyRecord
-from pytest_prosody.extraction.measures import MEASURES
-from pytest_prosody.reporting import figures, wording
+from pytest_prosody.checks.placement import PlacedResult
+from pytest_prosody.checks.report import Fault
+from pytest_prosody.reporting import cards, conversations, stamp, timeline, wording
+from pytest_prosody.reporting.distributions import distribution_figure
 from pytest_prosody.reporting.run_results import RunResults
+from pytest_prosody.reporting.verdicts import Verdict, tally, worst_first
 
-MAX_AUDIO_CHARACTERS = 10_000_000
-MAX_CHECKS_DRAWN = 100
+_PACKAGE, _FOLDER = "pytest_prosody.reporting", "page"
 
 
 def html(results: RunResults) -> str:
     environment = Environment(
-        loader=PackageLoader("pytest_prosody.reporting", "."),
+        loader=PackageLoader(_PACKAGE, _FOLDER),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    ordered = wording.failures_first(results.records)
+    environment.tests |= {
+        "fault": lambda problem: isinstance(problem, Fault),
+        "placed": lambda result: isinstance(result, PlacedResult),
+    }
+    environment.globals |= {
+        "wording": wording,
+        "timeline": timeline,
+        "conversations": conversations,
+        "distribution_figure": distribution_figure,
+        "figure_text": cards.figure_text,
+    }
+    script = (files(_PACKAGE) / _FOLDER / "page.js").read_text(encoding="utf-8")
     return environment.get_template("page.html.jinja").render(
-        records=ordered,
-        drawn=_how_many_fit(ordered),
-        metrics=MEASURES,
-        tally=wording.tally(results),
-        figures=figures,
-        wording=wording,
+        cards=cards.cards_of(worst_first(results)),
+        crashes=results.other_failures,
+        passed=Verdict.PASSED,
+        tally=tally(results),
+        time=stamp.run_time(),
+        commit=stamp.commit_of(results.root),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-
-
-def _how_many_fit(records: Sequence[AnyRecord]) -> int:
-    size = 0
-    for count, record in enumerate(records[:MAX_CHECKS_DRAWN]):
-        for excerpt in record.evidence or ():
-            size += len(excerpt["mp3"]) + len(excerpt.get("golden", {}).get("mp3", ""))
-        if size > MAX_AUDIO_CHARACTERS:
-            return count
-    return min(len(records), MAX_CHECKS_DRAWN)

@@ -37,11 +37,11 @@ class Outputs:
     def attach(self, record: AnyRecord, report: Report[Any], settings: Settings) -> AnyRecord:
         """The record, with whatever these outputs need of its audio."""
         if self.html:
-            from pytest_prosody.reporting.evidence import evidence
+            from pytest_prosody.reporting.gathering import gather
 
-            record = replace(record, evidence=evidence(report, settings))
+            record = replace(record, evidence=gather(report))
         if self.keep_audio and not report.passed:
-            from pytest_prosody.reporting.evidence import keep_audio
+            from pytest_prosody.reporting.kept_audio import keep_audio
 
             kept = keep_audio(report, self.keep_audio, record.test, record.name)
             record = replace(record, kept_audio=tuple(kept))

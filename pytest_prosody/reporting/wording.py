@@ -1,14 +1,22 @@
 """Findings as a headline, a table and remarks: the words that every report format shares."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from pytest_prosody.checks.listing import CHECKS
-from pytest_prosody.checks.records import AnyRecord, Record
-from pytest_prosody.checks.report import Fault, Findings, Problem
-from pytest_prosody.reporting.run_results import RunResults
+from pytest_prosody.checks.records import Record
+from pytest_prosody.checks.report import NO_VALUE, Fault, Findings, Problem
 
-_PROBLEMS_IN_HEADLINE, _PROBLEMS_LISTED = 2, 20
+_IN_HEADLINE = 2
+_STORED = {
+    "written": "is accepted as the baseline",
+    "withheld": "is not stored in the baseline, as its test did not pass",
+}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def headline(found: Findings[Any]) -> str:
@@ -16,75 +24,103 @@ def headline(found: Findings[Any]) -> str:
     check, subject = CHECKS[found.kind], found.subject
     if isinstance(found, Record) and found.error:
         return f"The check could not be made: {found.error}"
-    if isinstance(found, Record) and found.baseline and found.baseline.state == "written":
-        return f"{subject} is accepted as the baseline"
+    if isinstance(found, Record) and (use := found.baseline) and use.state in _STORED:
+        changes = f" ({'; '.join(_first(use.changes, len(use.changes)))})" * bool(use.changes)
+        return f"{subject} {_STORED[use.state]}{changes}"
     if found.passed:
         return f"{subject} {check.passed}"
-    failing = {name: result for name, result in found.results.items() if result.fails}
-    unmeasured = [name for name, result in failing.items() if result.status == "unmeasured"]
-    briefs = [result.brief(name) for name, result in failing.items() if name not in unmeasured]
-    parts = [brief for brief in briefs if brief]
-    parts += [_problem(problem, subject) for problem in found.problems[:_PROBLEMS_IN_HEADLINE]]
-    if len(found.problems) > _PROBLEMS_IN_HEADLINE:
-        parts.append(f"{len(found.problems) - _PROBLEMS_IN_HEADLINE} more")
-    if not parts:
-        reason = failing[unmeasured[0]].reason
+    unmeasured = [name for name, result in found.results.items() if result.status == "unmeasured"]
+    problems = [_in_brief(problem, subject) for problem in found.problems[:_IN_HEADLINE]]
+    if not (parts := [*_briefs(found), *_first(problems, len(found.problems))]):
+        reason = found.results[unmeasured[0]].reason
         return f"{subject} is unmeasured ({_some(unmeasured, found)}): {reason}"
     if unmeasured:
         parts.append(f"{_some(unmeasured, found)} unmeasured")
     return f"{subject} {check.failed}: {', '.join(parts)}"
 
 
+def _briefs(found: Findings[Any]) -> list[str]:
+    """Every measure that fails by name, and the first in plain words too."""
+    said = [
+        (f"{name} {result.status}", sentence)
+        for name, result in found.results.items()
+        if result.fails and (sentence := result.sentence(name))
+    ]
+    return [
+        brief + f" ({sentence})" * (index < _IN_HEADLINE)
+        for index, (brief, sentence) in enumerate(said)
+    ]
+
+
+def _first(parts: Sequence[str], total: int) -> list[str]:
+    return [*parts[:_IN_HEADLINE], *[f"{total - _IN_HEADLINE} more"] * (total > _IN_HEADLINE)]
+
+
 def _some(names: Sequence[str], found: Findings[Any]) -> str:
     return "all metrics" if len(names) == len(found.results) > 2 else ", ".join(names)
 
 
-def _problem(problem: Problem, subject: str) -> str:
+def _in_brief(problem: Problem, subject: str) -> str:
     if not isinstance(problem, Fault):
         return f"{problem.turn} {problem.message}"
     where = "" if problem.turn == subject else f" in {problem.turn}"
-    return f"{problem.kind}{where} at {problem.start:.1f} s"
+    return f"{problem.kind} at {problem.start:.1f} s{where} (it {problem.message})"
 
 
-def table(found: Findings[Any]) -> list[list[str]]:
-    """The header, then a row for each result."""
-    header = CHECKS[found.kind].result.header(list(found.results.values()))
-    return [header, *(result.row(name) for name, result in found.results.items())]
+def span_text(start: float, end: float) -> str:
+    return "-".join(dict.fromkeys(f"{each:.1f}" for each in (start, end))) + " s"
 
 
-def remarks(found: Findings[Any]) -> list[str]:
-    """What the table leaves out: bad turns, the likely cause, reasons and notes."""
-    lines = [
-        f"{each.turn} {each.message}"
-        + (
-            f" ({each.kind}, {each.start:.1f}-{each.end:.1f} s)."
-            if isinstance(each, Fault)
-            else "."
-        )
-        for each in found.problems[:_PROBLEMS_LISTED]
-    ]
-    if (more := len(found.problems) - _PROBLEMS_LISTED) > 0:
-        lines.append(f"{more} more are in the JSON results.")
-    if found.cause:
-        lines.append(f"Likely cause: {found.cause}")
-    said = [headline(found), *found.notes]
-    by_reason: dict[str, list[str]] = {}
+def problem_text(problem: Problem) -> str:
+    if not isinstance(problem, Fault):
+        return f"{problem.turn} {problem.message}."
+    what = f"{problem.kind}, {span_text(problem.start, problem.end)}"
+    cause = f" Likely cause: {problem.cause}." if problem.cause else ""
+    return f"{problem.turn}: at {problem.start:.1f} s it {problem.message} ({what}).{cause}"
+
+
+def notable(found: Findings[Any]) -> list[str]:
+    """The results to lead with: those that fail, then those that are only flagged."""
+    names = [name for name, result in found.results.items() if result.fails or result.is_flagged]
+    return sorted(names, key=lambda name: not found.results[name].fails)
+
+
+def notable_first(found: Findings[Any]) -> list[str]:
+    return list(dict.fromkeys([*notable(found), *found.results]))
+
+
+def result_counts(found: Findings[Any]) -> str:
+    """Such as "2 failed, 11 passed, 2 not applicable"."""
+    results = found.results.values()
+    failed = sum(result.fails for result in results)
+    aside = sum(result.status == "not_applicable" for result in results)
+    counts = {"failed": failed, "passed": len(results) - failed - aside, "not applicable": aside}
+    return ", ".join(f"{count} {how}" for how, count in counts.items() if count)
+
+
+def table(found: Findings[Any], names: Collection[str]) -> list[list[str]]:
+    """The header, then a row for each of `names`, without the columns that have nothing."""
+    results = {name: found.results[name] for name in names}
+    header = ["", "status", *CHECKS[found.kind].result.header(list(results.values()))]
+    rows = [[name, result.status_text, *result.figures(name)] for name, result in results.items()]
+    columns = [each for each in zip(header, *rows, strict=True) if set(each[1:]) != {NO_VALUE}]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def the_rest(found: Findings[Any]) -> list[str]:
+    """The results that are not notable, by name alone."""
+    by_status, leading = defaultdict(list), notable(found)
     for name, result in found.results.items():
-        if result.reason and not any(result.reason in each for each in said):
-            by_reason.setdefault(result.reason, []).append(name)
-    lines += [f"{_some(names, found)}: {reason}" for reason, names in by_reason.items()]
-    return lines + list(found.notes)
+        if name not in leading:
+            by_status["Passed" if result.status == "ok" else "Not applicable"].append(name)
+    return [f"{status}: {', '.join(names)}." for status, names in sorted(by_status.items())[::-1]]
 
 
-def tally(results: RunResults) -> str:
-    records = results.records
-    failed = [record for record in records if not record.passed]
-    excused = sum(record.outcome != "failed" for record in failed)
-    why = "report only" if results.report_only else "expected by the test"
-    checks = f"{len(records)} check{'s' * (len(records) != 1)}"
-    counts = f"{checks}: {len(records) - len(failed)} passed, {len(failed)} failed"
-    return counts + f" ({excused} {why})" * bool(excused)
-
-
-def failures_first(records: Sequence[AnyRecord]) -> list[AnyRecord]:
-    return sorted(records, key=lambda record: record.passed)
+def reasons(found: Findings[Any], names: Collection[str]) -> list[str]:
+    """Why these results are not judged or not to be trusted, unless that is said elsewhere."""
+    said = [headline(found), *found.notes]
+    by_reason = defaultdict(list)
+    for name in names:
+        if (reason := found.results[name].reason) and not any(reason in each for each in said):
+            by_reason[reason].append(name)
+    return [f"{_some(alike, found)}: {reason}" for reason, alike in by_reason.items()]

@@ -24,29 +24,55 @@ class DriftResult(PlacedResult):
 
     @classmethod
     def header(cls, results: Sequence[Self]) -> list[str]:
-        return ["metric", "value", "golden", "change", "interval", "human percentile", "status"]
+        return ["value", "golden", "change", "give or take", "passes", "human percentile"]
 
-    def row(self, name: str) -> list[str]:
+    def figures(self, name: str) -> list[str]:
+        if MEASURES[name].is_distance:
+            return [NO_VALUE, NO_VALUE, *self._change_figures(name), NO_VALUE]
+        placed = (
+            f"{percentile_text(self.percentile)} (was {percentile_text(self.golden_percentile)})"
+        )
         return [
-            name,
             value_text(name, self.value),
             value_text(name, self.golden),
-            self._change_text(name, self.change),
-            " to ".join(self._change_text(name, end) for end in self.interval or ()) or NO_VALUE,
-            f"{percentile_text(self.percentile)} (was {percentile_text(self.golden_percentile)})",
-            self.status_text,
+            *self._change_figures(name),
+            NO_VALUE if self.percentile is None else placed,
         ]
 
-    def brief(self, name: str) -> str:
-        return f"{name} {self.status} ({self._change_text(name, self.change)})"
+    def sentence(self, name: str) -> str | None:
+        if not self.is_flagged:
+            return None
+        change, subject = self._change_text(name, self.change), MEASURES[name].words[0]
+        if MEASURES[name].is_distance:
+            return f"{change}: {subject} is not the golden audio's"
+        return f"{change}: {self.comparison(name)} than in the golden audio"
 
     def properties(self) -> dict[str, str | float | None]:
         own = {"golden": self.golden, "golden_percentile": self.golden_percentile}
         return {**super().properties(), **own, "change": self.change}
 
+    def _change_figures(self, name: str) -> list[str]:
+        if self.change is None:
+            return [NO_VALUE] * 3
+        margin = max((abs(end - self.change) for end in self.interval or ()), default=None)
+        return [
+            self._change_text(name, self.change),
+            NO_VALUE if margin is None else self._amount(name, margin),
+            self.band_text(name),
+        ]
+
     def _change_text(self, name: str, change: float | None) -> str:
         if change is None:
             return NO_VALUE
+        amount = self._amount(name, abs(change))
+        return (
+            f"{amount} away"
+            if MEASURES[name].is_distance
+            else ("-" if change < 0 else "+") + amount
+        )
+
+    def _amount(self, name: str, amount: float) -> str:
         if self.golden and MEASURES[name].matters.relative:
-            return f"{change / self.golden:+.1%}"
-        return f"{'+' * (change >= 0)}{MEASURES[name].format(change)}"
+            return f"{amount / abs(self.golden):.1%}"
+        # In "10 dB under the speech", only the first word is the unit of a change.
+        return " ".join(MEASURES[name].format(amount).split()[:2])

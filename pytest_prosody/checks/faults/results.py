@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from pytest_prosody.checks.faults.kinds import KINDS
 from pytest_prosody.checks.report import NO_VALUE, Result
 
 
@@ -16,14 +17,27 @@ class FaultResult(Result):
 
     @classmethod
     def header(cls, results: Sequence[Self]) -> list[str]:
-        return ["fault", "worst", "limit", "status"]
+        return ["worst", "limit"]
 
-    def row(self, name: str) -> list[str]:
-        amounts = [
-            NO_VALUE if each is None else f"{each:.1f} {self.unit}"
-            for each in (self.value, self.limit)
-        ]
-        return [name, *amounts, "FOUND" if self.status in ("low", "high") else self.status_text]
+    def figures(self, name: str) -> list[str]:
+        # With a limit of nothing, a fault is there or it is not, and no figure says how near it is.
+        if self.value is None or not self.limit:
+            return [NO_VALUE, NO_VALUE]
+        side = "more than" if self._too_little_is_the_fault(name) else "up to"
+        return [self._amount(self.value), f"{side} {self._amount(self.limit)}"]
+
+    def meaning(self, name: str) -> str:
+        return KINDS[name].words
+
+    @property
+    def status_text(self) -> str:
+        return {"ok": "none", "low": "FOUND", "high": "FOUND"}.get(self.status, super().status_text)
 
     def properties(self) -> dict[str, str | float | None]:
         return {**super().properties(), "limit": self.limit}
+
+    def _too_little_is_the_fault(self, name: str) -> bool:
+        return name in KINDS and KINDS[name].too_little_is_the_fault
+
+    def _amount(self, value: float) -> str:
+        return f"{round(value, 1 if abs(value) >= 1 else 2):zg} {self.unit}".replace(" %", "%")

@@ -22,24 +22,25 @@ class RegimeResult(PlacedResult):
     def header(cls, results: Sequence[Self]) -> list[str]:
         bands = [result.band_percentiles for result in results if result.band_percentiles]
         band = "band ({:g}-{:g}%)".format(*bands[0]) if bands else "band"
-        return ["metric", "value", band, "percentile", "", "stratum"]
+        return ["value", band, "percentile", "among"]
 
-    def row(self, name: str) -> list[str]:
+    def figures(self, name: str) -> list[str]:
         return [
-            name,
             value_text(name, self.value),
             self.band_text(name) + " (bounds)" * (bool(self.band) and not self.band_percentiles),
             percentile_text(self.percentile),
-            "" if self.status == "ok" else self.status_text,
-            self.stratum or NO_VALUE,
+            f"{self.people} ({self.stratum})" if self.stratum else NO_VALUE,
         ]
 
-    def brief(self, name: str) -> str:
-        if self.band_percentiles:
-            return f"{name} {self.status} (p{percentile_text(self.percentile)})"
-        return (
-            f"{name} {self.status} ({value_text(name, self.value)}, bounds {self.band_text(name)})"
-        )
+    def sentence(self, name: str) -> str | None:
+        if not self.is_flagged:
+            return None
+        value, comparison = value_text(name, self.value), self.comparison(name)
+        if not self.band_percentiles or self.percentile is None:
+            return f"{value}: {comparison} than the bounds allow, {self.band_text(name)}"
+        share = 100 - self.percentile if self.status == "low" else self.percentile
+        # The tables end at half a percent, so no more than this is known.
+        return f"{value}: {comparison} than {min(99, int(share))}% of {self.population}"
 
     def properties(self) -> dict[str, str | float | None]:
         unadjusted = self.unadjusted_percentile if self.matched_seconds else None
