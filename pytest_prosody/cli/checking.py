@@ -135,7 +135,7 @@ def _run_test(test: _Test, given: Given, settings: Settings, outputs: Outputs) -
             raise error
     passed = all(record.passed for record in runner.records)
     outcome: Outcome = "passed" if passed else "failed"
-    if test.expected_to_fail:
+    if test.expected_to_fail and not any(record.error for record in runner.records):
         outcome = "xpassed" if passed else "xfailed"
     return finish(runner.records, outcome, policy.root)
 

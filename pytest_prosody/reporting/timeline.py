@@ -1,4 +1,4 @@
-"""The geometry of a recording over time. It is as wide as the screen, so nothing is out of sight."""
+"""The geometry of a recording over time. It fits the screen, so nothing is out of sight."""
 
 import math
 from collections.abc import Iterable, Sequence

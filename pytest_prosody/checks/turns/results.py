@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from pytest_prosody.checks.faults.results import FOUND
 from pytest_prosody.checks.report import NO_VALUE, Result
+from pytest_prosody.checks.turns.kinds import LATENCIES, TURN_KINDS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,19 +22,29 @@ class TurnResult(Result):
 
     @classmethod
     def header(cls, results: Sequence[Self]) -> list[str]:
-        return ["turn-taking", "value", "limit", "judged", "status"]
+        return ["value", "limit", "moments timed"]
 
-    def row(self, name: str) -> list[str]:
-        amounts = [
-            NO_VALUE if each is None else f"{each:.2f} s" for each in (self.value, self.limit)
+    def figures(self, name: str) -> list[str]:
+        return [
+            NO_VALUE if self.value is None else f"{self.value:.2f} s",
+            NO_VALUE if self.limit is None else f"up to {self.limit:g} s",
+            str(self.count or NO_VALUE),
         ]
-        found = self.status == "high" and not self.pooled
-        return [name, *amounts, str(self.count), "FOUND" if found else self.status_text]
 
-    def brief(self, name: str) -> str | None:
-        if self.pooled and self.status == "high":
-            return f"{name} is {self.value:.2f} s, over {self.limit:g} s"
-        return None
+    def meaning(self, name: str) -> str:
+        if not self.pooled:
+            return TURN_KINDS[name].words
+        share = LATENCIES[name]
+        return "the typical wait" if share == 50 else f"the wait that {100 - share}% of replies exceed"
+
+    def sentence(self, name: str) -> str | None:
+        if not (self.pooled and self.is_flagged):
+            return None
+        return f"{self.value:.2f} s: {self.meaning(name)} is over the limit of {self.limit:g} s"
+
+    @property
+    def status_text(self) -> str:
+        return super().status_text if self.pooled else FOUND.get(self.status, super().status_text)
 
     def properties(self) -> dict[str, str | float | None]:
         return {**super().properties(), "limit": self.limit}
