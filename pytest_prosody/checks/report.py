@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, Self, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar
 
 from pytest_prosody.audio.timings import Span
 from pytest_prosody.checks.drift.takes import Take
@@ -16,6 +16,12 @@ Status = Literal["ok", "low", "high", "unmeasured", "not_applicable"]
 Limits = tuple[float | None, float | None]
 Options = Mapping[str, Any]
 NO_VALUE = "-"
+
+
+class Brief(NamedTuple):
+    figure: str
+    words: str
+    """Plain ones, such as "the pitch is flatter than in the golden audio"."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,8 +53,8 @@ class Result:
         """What the name stands for, to someone who has not read the manual."""
         raise NotImplementedError
 
-    def sentence(self, name: str) -> str | None:
-        """What is amiss, in plain words. None if nothing is, or where the problems say it."""
+    def brief(self, name: str) -> Brief | None:
+        """What is amiss. None if nothing is, or where the problems say it."""
         return None
 
     def properties(self) -> dict[str, str | float | None]:

@@ -5,67 +5,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
-from typing import NamedTuple
 
 import msgspec
 
 from pytest_prosody.checks.placement import value_text
 from pytest_prosody.checks.records import AnyRecord
-from pytest_prosody.checks.report import Conversation, Fault, Problem, TurnFigures
+from pytest_prosody.checks.report import Problem, TurnFigures
 from pytest_prosody.extraction.measures import MEASURES
-from pytest_prosody.reporting.evidence import MOST_PROBLEMS, Evidence, Excerpt, Playable, Sentence
+from pytest_prosody.reporting.conversations import overlaps, replies_by_call
+from pytest_prosody.reporting.evidence import (
+    MOST_PROBLEMS,
+    Evidence,
+)
+from pytest_prosody.reporting.panels import Lanes, Listed, Panel
 from pytest_prosody.reporting.verdicts import Judged, Verdict
 
 MOST_IN_DETAIL = 100
 # In characters of base64. What passed is played only while the page is still small.
 AUDIO_BUDGET, AUDIO_BUDGET_FOR_PASSES = 10_000_000, 2_000_000
-
-
-class Player(NamedTuple):
-    id: str
-    excerpt: Excerpt
-
-
-class Listed(NamedTuple):
-    problem: Problem
-    sentence: Sentence | None
-
-
-@dataclass(frozen=True)
-class Panel:
-    """One turn or call that can be played, with all that is said of it."""
-
-    id: str
-    playable: Playable
-    problems: list[Listed]
-    figures: TurnFigures
-    conversation: Conversation | None
-
-    @property
-    def players(self) -> list[Player]:
-        return _players(self.id, self.playable)
-
-    @property
-    def golden_players(self) -> list[Player]:
-        return _players(f"{self.id}g", self.playable.golden)
-
-    @property
-    def excerpts(self) -> list[Excerpt]:
-        return [player.excerpt for player in (*self.players, *self.golden_players)]
-
-    @property
-    def faults(self) -> list[Fault]:
-        return [each.problem for each in self.problems if isinstance(each.problem, Fault)]
-
-    def player_at(self, seconds: float) -> str:
-        """The last to start before that moment, which has the most of what follows it."""
-        started = [each for each in self.players if each.excerpt.start <= seconds]
-        return (started or self.players[:1])[-1].id
-
-
-def _players(prefix: str, playable: Playable | None) -> list[Player]:
-    excerpts = playable.excerpts if playable else ()
-    return [Player(f"{prefix}-{number}", each) for number, each in enumerate(excerpts, 1)]
 
 
 @dataclass
@@ -114,11 +71,17 @@ class Card:
             id=f"{self.id}-{index + 1}",
             playable=playable,
             problems=[each for each in self.problems if each.problem.turn == name],
-            figures=next(each for each in self.evidence.by_turn if each.turn == name),
-            conversation=next(
-                (each for each in self.record.conversations if each.call == name), None
-            ),
+            row=next(each for each in self.evidence.by_turn if each.turn == name),
+            lanes=self._lanes(name),
         )
+
+    def _lanes(self, call: str) -> Lanes | None:
+        for each in self.record.conversations:
+            if each.call == call:
+                replies = replies_by_call(self.record.events).get(call, [])
+                waits = [wait for wait in replies if wait.end > wait.start]
+                return Lanes(each, waits, overlaps(each))
+        return None
 
 
 def cards_of(judged: Sequence[Judged]) -> list[Card]:

@@ -6,13 +6,13 @@ from pytest_prosody.audio.timings import Span
 from pytest_prosody.checks.report import Conversation, Event
 
 
-def waits(events: Iterable[Event], call: str) -> list[Span]:
-    replies = (each for each in events if each.call == call and each.kind == "reply")
-    return [
-        Span(each.time, each.time + each.seconds)
-        for each in replies
-        if each.seconds and each.seconds > 0
-    ]
+def replies_by_call(events: Iterable[Event]) -> dict[str, list[Span]]:
+    """From the end of the user's turn to the agent's start, which may come first."""
+    found: dict[str, list[Span]] = {}
+    for event in events:
+        if event.kind == "reply" and event.seconds is not None:
+            found.setdefault(event.call, []).append(Span(event.time, event.time + event.seconds))
+    return found
 
 
 def overlaps(conversation: Conversation) -> list[Span]:

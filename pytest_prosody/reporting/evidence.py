@@ -36,6 +36,13 @@ class Playable:
     golden: "Playable | None" = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class TurnRow(TurnFigures):
+    length: float
+    wait: float | None = None
+    """Of a call: the median before a reply."""
+
+
 @dataclass(frozen=True)
 class Sentence:
     """The words on each side of wrong ones."""
@@ -48,7 +55,7 @@ class Sentence:
 class Evidence:
     playables: tuple[Playable, ...] = ()
     """The worst first."""
-    by_turn: tuple[TurnFigures, ...] = ()
+    by_turn: tuple[TurnRow, ...] = ()
     """Every turn or call, the worst first."""
     sentences: tuple[Sentence | None, ...] = ()
     """One for each of the first MOST_PROBLEMS problems."""

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pytest_prosody.checks.placement import PlacedResult
 from pytest_prosody.checks.report import Fault
-from pytest_prosody.reporting import cards, conversations, stamp, timeline, wording
+from pytest_prosody.reporting import cards, stamp, timeline, wording
 from pytest_prosody.reporting.distributions import distribution_figure
 from pytest_prosody.reporting.run_results import RunResults
 from pytest_prosody.reporting.verdicts import Verdict, tally, worst_first
@@ -31,7 +31,6 @@ def html(results: RunResults) -> str:
     environment.globals |= {
         "wording": wording,
         "timeline": timeline,
-        "conversations": conversations,
         "distribution_figure": distribution_figure,
         "figure_text": cards.figure_text,
     }

@@ -94,7 +94,9 @@ class Timeline:
 
     def wait_labels(self, waits: Iterable[Span]) -> list[Label]:
         longest_first = sorted(waits, key=lambda wait: wait.start - wait.end)
-        return self._labels((wait, f"{wait.end - wait.start:.1f} s") for wait in longest_first)
+        # Rounded twice, as the message of a slow reply is.
+        named = ((wait, f"{round(wait.end - wait.start, 2):.1f} s") for wait in longest_first)
+        return self._labels(named)
 
     def _labels(self, named: Iterable[tuple[Span | Fault, str]]) -> list[Label]:
         """Each at the start of its part. Where two would collide, the earlier in `named` stays."""

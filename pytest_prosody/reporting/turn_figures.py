@@ -1,24 +1,34 @@
-"""Each turn's own numbers, for the checks that judge only the pool."""
+"""Each turn's own numbers, which are worked out here where the check judges only the pool."""
 
 from collections.abc import Mapping
+from statistics import median
 
 from pytest_prosody.checks.placement import PlacedResult
 from pytest_prosody.checks.report import Report, Result, TurnFigures, status_in
 from pytest_prosody.extraction.measures import MEASURES
 from pytest_prosody.extraction.turn import Turn
+from pytest_prosody.reporting.conversations import replies_by_call
+from pytest_prosody.reporting.evidence import TurnRow
 
 
-def figures_by_turn(report: Report[Result]) -> list[TurnFigures]:
-    """The worst first: those with a problem, then those that pull a measure furthest out."""
-    if report.by_turn:
-        return list(report.by_turn)
-    placed = {name: each for name, each in report.results.items() if isinstance(each, PlacedResult)}
-    figures = [_figures(turn, placed) for turn in report.turns]
+def turn_rows(report: Report[Result]) -> list[TurnRow]:
+    """The worst first."""
+    lengths = {turn.name: turn.duration for turn in report.turns}
+    by_call = replies_by_call(report.events)
+    waits = {call: median(end - start for start, end in own) for call, own in by_call.items()}
+    rows = [
+        TurnRow(**vars(each), length=lengths[each.turn], wait=waits.get(each.turn))
+        for each in report.by_turn or _furthest_out_first(report)
+    ]
     named = dict.fromkeys(problem.turn for problem in report.problems)
     ranks = {turn: rank for rank, turn in enumerate(named)}
-    return sorted(
-        figures, key=lambda each: (ranks.get(each.turn, len(ranks)), -_pull(each, placed))
-    )
+    return sorted(rows, key=lambda row: (ranks.get(row.turn, len(ranks)), -(row.wait or 0)))
+
+
+def _furthest_out_first(report: Report[Result]) -> list[TurnFigures]:
+    placed = {name: each for name, each in report.results.items() if isinstance(each, PlacedResult)}
+    figures = [_figures(turn, placed) for turn in report.turns]
+    return sorted(figures, key=lambda each: -_pull(each, placed))
 
 
 def _figures(turn: Turn, results: Mapping[str, PlacedResult]) -> TurnFigures:

@@ -1,11 +1,11 @@
 """Findings as a headline, a table and remarks: the words that every report format shares."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
 from pytest_prosody.checks.listing import CHECKS
-from pytest_prosody.checks.records import Record
+from pytest_prosody.checks.records import AnyRecord, Record
 from pytest_prosody.checks.report import NO_VALUE, Fault, Findings, Problem
 
 _IN_HEADLINE = 2
@@ -30,26 +30,43 @@ def headline(found: Findings[Any]) -> str:
     if found.passed:
         return f"{subject} {check.passed}"
     unmeasured = [name for name, result in found.results.items() if result.status == "unmeasured"]
-    problems = [_in_brief(problem, subject) for problem in found.problems[:_IN_HEADLINE]]
-    if not (parts := [*_briefs(found), *_first(problems, len(found.problems))]):
-        reason = found.results[unmeasured[0]].reason
-        return f"{subject} is unmeasured ({_some(unmeasured, found)}): {reason}"
-    if unmeasured:
-        parts.append(f"{_some(unmeasured, found)} unmeasured")
-    return f"{subject} {check.failed}: {', '.join(parts)}"
+    if parts := _failures(found):
+        parts += [f"{_some(unmeasured, found)} unmeasured"] * bool(unmeasured)
+        return f"{subject} {check.failed}: {', '.join(parts)}"
+    reason = found.results[unmeasured[0]].reason
+    return f"{subject} is unmeasured ({_some(unmeasured, found)}): {reason}"
 
 
-def _briefs(found: Findings[Any]) -> list[str]:
-    """Every measure that fails by name, and the first in plain words too."""
-    said = [
-        (f"{name} {result.status}", sentence)
+def gist(record: AnyRecord) -> str:
+    """The headline without its preamble, for where only a few words fit."""
+    return record.error or ", ".join(_failures(record)) or headline(record)
+
+
+def _failures(found: Findings[Any]) -> list[str]:
+    """Every measure that fails by name, and the first few measures and problems in plain words."""
+    briefs = [
+        (f"{name} {result.status}", brief)
         for name, result in found.results.items()
-        if result.fails and (sentence := result.sentence(name))
+        if result.fails and (brief := result.brief(name))
     ]
-    return [
-        brief + f" ({sentence})" * (index < _IN_HEADLINE)
-        for index, (brief, sentence) in enumerate(said)
+    measures = [
+        name + f" ({brief.figure}: {brief.words})" * (index < _IN_HEADLINE)
+        for index, (name, brief) in enumerate(briefs)
     ]
+    problems = [_in_brief(each, found.subject) for each in _varied(found.problems)[:_IN_HEADLINE]]
+    return [*measures, *_first(problems, len(found.problems))]
+
+
+def _varied(problems: Sequence[Problem]) -> list[Problem]:
+    """The worst of each kind, before a second of any."""
+    seen: Counter[str | None] = Counter()
+
+    def repeats(problem: Problem) -> int:
+        kind = problem.kind if isinstance(problem, Fault) else None
+        seen[kind] += 1
+        return seen[kind]
+
+    return sorted(problems, key=repeats)
 
 
 def _first(parts: Sequence[str], total: int) -> list[str]:
@@ -94,7 +111,8 @@ def result_counts(found: Findings[Any]) -> str:
     results = found.results.values()
     failed = sum(result.fails for result in results)
     aside = sum(result.status == "not_applicable" for result in results)
-    counts = {"failed": failed, "passed": len(results) - failed - aside, "not applicable": aside}
+    passed = len(results) - failed - aside
+    counts = {"failed": failed, _passed(found): passed, "not applicable": aside}
     return ", ".join(f"{count} {how}" for how, count in counts.items() if count)
 
 
@@ -109,11 +127,17 @@ def table(found: Findings[Any], names: Collection[str]) -> list[list[str]]:
 
 def the_rest(found: Findings[Any]) -> list[str]:
     """The results that are not notable, by name alone."""
-    by_status, leading = defaultdict(list), notable(found)
-    for name, result in found.results.items():
-        if name not in leading:
-            by_status["Passed" if result.status == "ok" else "Not applicable"].append(name)
-    return [f"{status}: {', '.join(names)}." for status, names in sorted(by_status.items())[::-1]]
+    labels = {"ok": _passed(found).capitalize(), "not_applicable": "Not applicable"}
+    return [
+        f"{label}: {', '.join(names)}."
+        for status, label in labels.items()
+        if (names := [name for name, each in found.results.items() if each.status == status])
+    ]
+
+
+def _passed(found: Findings[Any]) -> str:
+    """A measure can pass for the set while one turn fails for it."""
+    return "passed as a set" if len(found.problems) > len(found.faults) else "passed"
 
 
 def reasons(found: Findings[Any], names: Collection[str]) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from pytest_prosody.checks.placement import PlacedResult, percentile_text, value_text
-from pytest_prosody.checks.report import NO_VALUE
+from pytest_prosody.checks.report import NO_VALUE, Brief
 from pytest_prosody.extraction.measures import MEASURES
 
 
@@ -39,13 +39,13 @@ class DriftResult(PlacedResult):
             NO_VALUE if self.percentile is None else placed,
         ]
 
-    def sentence(self, name: str) -> str | None:
+    def brief(self, name: str) -> Brief | None:
         if not self.is_flagged:
             return None
         change, subject = self._change_text(name, self.change), MEASURES[name].words[0]
         if MEASURES[name].is_distance:
-            return f"{change}: {subject} is not the golden audio's"
-        return f"{change}: {self.comparison(name)} than in the golden audio"
+            return Brief(change, f"{subject} is not the golden audio's")
+        return Brief(change, f"{self.comparison(name)} than in the golden audio")
 
     def properties(self) -> dict[str, str | float | None]:
         own = {"golden": self.golden, "golden_percentile": self.golden_percentile}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from pytest_prosody.checks.placement import PlacedResult, percentile_text, value_text
-from pytest_prosody.checks.report import NO_VALUE
+from pytest_prosody.checks.report import NO_VALUE, Brief
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,15 +32,15 @@ class RegimeResult(PlacedResult):
             f"{self.people} ({self.stratum})" if self.stratum else NO_VALUE,
         ]
 
-    def sentence(self, name: str) -> str | None:
+    def brief(self, name: str) -> Brief | None:
         if not self.is_flagged:
             return None
         value, comparison = value_text(name, self.value), self.comparison(name)
         if not self.band_percentiles or self.percentile is None:
-            return f"{value}: {comparison} than the bounds allow, {self.band_text(name)}"
+            return Brief(value, f"{comparison} than the bounds allow, {self.band_text(name)}")
         share = 100 - self.percentile if self.status == "low" else self.percentile
         # The tables end at half a percent, so no more than this is known.
-        return f"{value}: {comparison} than {min(99, int(share))}% of {self.population}"
+        return Brief(value, f"{comparison} than {min(99, int(share))}% of {self.population}")
 
     def properties(self) -> dict[str, str | float | None]:
         unadjusted = self.unadjusted_percentile if self.matched_seconds else None

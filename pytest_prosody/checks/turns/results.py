@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from pytest_prosody.checks.faults.results import FOUND
-from pytest_prosody.checks.report import NO_VALUE, Result
+from pytest_prosody.checks.report import NO_VALUE, Brief, Result
 from pytest_prosody.checks.turns.kinds import LATENCIES, TURN_KINDS
 
 
@@ -22,7 +22,7 @@ class TurnResult(Result):
 
     @classmethod
     def header(cls, results: Sequence[Self]) -> list[str]:
-        return ["value", "limit", "moments timed"]
+        return ["value", "limit", "times measured"]
 
     def figures(self, name: str) -> list[str]:
         return [
@@ -35,12 +35,15 @@ class TurnResult(Result):
         if not self.pooled:
             return TURN_KINDS[name].words
         share = LATENCIES[name]
-        return "the typical wait" if share == 50 else f"the wait that {100 - share}% of replies exceed"
+        return (
+            "the typical wait" if share == 50 else f"the wait that {100 - share}% of replies exceed"
+        )
 
-    def sentence(self, name: str) -> str | None:
+    def brief(self, name: str) -> Brief | None:
         if not (self.pooled and self.is_flagged):
             return None
-        return f"{self.value:.2f} s: {self.meaning(name)} is over the limit of {self.limit:g} s"
+        words = f"{self.meaning(name)} is over the limit of {self.limit:g} s"
+        return Brief(f"{self.value:.2f} s", words)
 
     @property
     def status_text(self) -> str:
