@@ -34,10 +34,8 @@ class TurnResult(Result):
     def meaning(self, name: str) -> str:
         if not self.pooled:
             return TURN_KINDS[name].words
-        share = LATENCIES[name]
-        return (
-            "the typical wait" if share == 50 else f"the wait that {100 - share}% of replies exceed"
-        )
+        exceed = 100 - LATENCIES[name]
+        return "the typical wait" if exceed == 50 else f"the wait that {exceed}% of replies exceed"
 
     def brief(self, name: str) -> Brief | None:
         if not (self.pooled and self.is_flagged):
