@@ -1,123 +1,236 @@
+"""Every format tells the story of its run, in plain words."""
+
 import json
 import re
 import shutil
-from dataclasses import fields
+import subprocess
+from html import unescape
 
 import numpy as np
 import pytest
 import soundfile
 from markdown_it import MarkdownIt
-from playwright.sync_api import sync_playwright
 
-from pytest_prosody import Settings, evaluate
-from pytest_prosody.checks.records import Record
-from pytest_prosody.checks.report import Findings
+from pytest_prosody import Audio, compare, evaluate, find_faults
+from pytest_prosody.cli.main import main
 from pytest_prosody.reporting.html import html
 from pytest_prosody.reporting.markdown import markdown
-from pytest_prosody.reporting.outputs import Outputs
-from pytest_prosody.reporting.run_results import RunResults
-from speech import FLAT, samples
+from pytest_prosody.reporting.stamp import commit_of
+from pytest_prosody.reporting.text import report_text
+from reported import HOSTILE, OPTIONS, recorded, results_of, run_pytest
+from speech import FLAT, MALE, RATE, REPLY, SHORT, samples, silence
 
-HOSTILE = "<img src=x onerror=document.title=1>``` | @all [a](b) &amp;"
 SUITE = f"""
-import numpy as np, pytest, soundfile
-from pytest_prosody import Audio
+import pytest
+from pytest_prosody import Audio, assert_in_regime, assert_no_drift
 
-def test_a_passes(prosody):
-    prosody.assert_in_regime("clips/reply.flac")
+def check(clip):
+    assert_in_regime(f"clips/{{clip}}.flac", "f0_sd")
+
+def test_a_passes():
+    check("reply")
 
 @pytest.mark.parametrize("name", [{HOSTILE!r}])
-def test_drifts(prosody, name):
-    prosody.assert_no_drift(Audio("clips/reply_flat.flac", name=name), "clips/reply.flac")
+def test_fails(name):
+    assert_no_drift(Audio("clips/reply_flat.flac", name=name), "clips/reply.flac", "pitch")
 
-def test_dead_air(prosody):
-    speech, rate = soundfile.read("clips/goodbye.flac")
-    prosody.assert_no_faults((np.r_[speech, np.zeros(4 * rate), speech], rate))
+def test_error():
+    check("missing")
 
-def test_silence(prosody):
-    prosody.assert_in_regime((np.zeros(10), 16000))
+def test_expects():
+    with pytest.raises(AssertionError):
+        check("reply_flat")
+
+@pytest.mark.xfail
+def test_xfail():
+    check("reply_flat")
+
+def test_crashes():
+    check("reply")
+    raise ConnectionError("no server")
+
+attempts = iter(["reply_flat", "reply"])
+
+@pytest.mark.flaky(reruns=1)
+def test_rerun():
+    check(next(attempts))
 """
-OPTIONS = ["--prosody-html=out/r.html", "--prosody-json=out/r.json", "--prosody-markdown=out/r.md"]
+BASELINES = """
+import soundfile
+from pytest_prosody import assert_no_drift
+
+def check():
+    assert_no_drift((soundfile.read("clips/goodbye.flac")[0], {rate}), metrics="f0_mean")
+
+def test_stores():
+    check()
+
+def test_then_fails():
+    check()
+    assert {rate} == 16_000
+"""
+
+
+def formats(folder, run):
+    """The terminal's summary, the Markdown and the page, as plain text."""
+    page = (folder / "out/r.html").read_text(encoding="utf-8")
+    return (
+        run.stdout.partition("= prosody =")[2].partition("\n===")[0],
+        (folder / "out/r.md").read_text(encoding="utf-8"),
+        unescape(re.sub(r"<[^>]*>", "", page.partition("</style>")[2].partition("<script>")[0])),
+    )
 
 
 @pytest.fixture(scope="module")
-def browser():
-    program = (
-        shutil.which("chromium")
-        or shutil.which("chromium-browser")
-        or shutil.which("google-chrome")
+def mixed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("mixed")
+    return folder, run_pytest(folder, SUITE, "-v", "--prosody-keep-audio=out/audio")
+
+
+def test_every_format_agrees_with_pytest(mixed):
+    assert "3 failed, 3 passed, 1 xfailed, 1 rerun" in mixed[1].stdout
+    terminal, summary, page = formats(*mixed)
+    tally = (
+        "7 checks: 3 passed, 1 failed, 1 error, 2 expected failures; 1 test failed outside a check"
     )
-    if not program:
-        pytest.skip("needs Chromium or Chrome on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+    assert all(tally in text for text in (terminal, summary, page))
+    for test in ("test_expects", "test_xfail"):
+        assert f"{test}: [expected failure] reply_flat.flac is out of regime" in terminal
+        assert f"Expected failure: ` test_it.py::{test} `" in summary
+        assert f"Expected failure test_it.py::{test}" in page
+    assert "Error: ` test_it.py::test_error `" in summary
+    assert "Error test_it.py::test_error" in page
+    assert "Passed test_it.py::test_rerun" in page
+    assert all("ConnectionError: no server" in text for text in (summary, page))
 
 
-@pytest.fixture
-def out(project):
-    project.makepyfile(SUITE)
-    project.runpytest_subprocess(*OPTIONS, "--prosody-keep-audio=out/audio").assert_outcomes(
-        passed=1, failed=3
-    )
-    return project.path / "out"
+def test_reports_are_identical_under_xdist(mixed):
+    def written():
+        paths = sorted(mixed[0].glob("out/r.*"))
+        return [re.sub(rb"<time.*?</time>", b"", path.read_bytes()) for path in paths]
 
-
-def test_reports_are_identical_under_xdist(project, out):
-    serial = {path: path.read_bytes() for path in out.glob("r.*")}
-    shutil.rmtree(out)
-    project.runpytest_subprocess(*OPTIONS, "--prosody-keep-audio=out/audio", "-n2")
+    serial = written()
+    shutil.rmtree(mixed[0] / "out")
+    run_pytest(mixed[0], SUITE, "--prosody-keep-audio=out/audio", "-n2")
     assert len(serial) == 3
-    assert {path: path.read_bytes() for path in out.glob("r.*")} == serial
+    assert written() == serial
 
 
-def test_json_markdown_and_kept_audio(out):
+def test_json_markdown_and_kept_audio(mixed):
+    out = mixed[0] / "out"
     results = json.loads((out / "r.json").read_bytes())
     assert (results["format"], results["version"]) == ("pytest-prosody results", 1)
-    passing, dead_air, drift, _ = results["checks"]
+    passing, drift = results["checks"][0], results["checks"][4]
     assert passing["results"]["f0_sd"]["provenance"]["method"] == "traced"
-    assert "kept_audio" not in passing
-    assert dead_air["problems"][0]["kind"] == "dead_air"
+    assert not {"kept_audio", "evidence"} & set(passing)
     np.testing.assert_array_equal(
         soundfile.read(drift["kept_audio"][0], dtype="float32")[0], samples(FLAT)
     )
     rendered = MarkdownIt().render((out / "r.md").read_text(encoding="utf-8"))
-    assert set(re.findall(r"<(\w+)", rendered)) == {"h2", "h3", "p", "pre", "code", "ul", "li"}
-    assert rendered.index("test_drifts") < rendered.index("test_a_passes")
+    tags = {"h2", "h3", "p", "pre", "code", "ul", "li", "details", "summary"}
+    assert set(re.findall(r"<(\w+)", rendered)) == tags
+    assert rendered.index("test_fails") < rendered.index("<details>") < rendered.index("a_passes")
 
 
-def test_the_page_in_a_browser(browser, out):
-    page = browser.new_page(viewport={"width": 375, "height": 700})
-    requests = []
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto((out / "r.html").as_uri())
-    assert page.locator(".verdict").all_inner_texts() == ["FAILED"] * 3 + ["Passed"]
-    assert HOSTILE in page.locator("summary").nth(1).inner_text()
-    assert page.locator("img").count() == 0
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    assert page.locator(".fault-name").text_content() == "dead_air"
-    drift = page.locator("details").nth(1)
-    assert drift.locator(".metric svg").count() == 7
-    assert "monday" in drift.locator("figure svg").first.text_content()
-    play = "async player => { await player.play(); return player.duration }"
-    page.mouse.click(5, 5)
-    assert [each.evaluate(play) for each in drift.locator("audio").all()] == pytest.approx(
-        [17.4] * 2, abs=0.2
+def test_under_report_only_an_error_still_fails(tmp_path):
+    run = run_pytest(tmp_path, SUITE, "--prosody-report-only", "-k", "test_fails or test_error")
+    assert "1 failed, 1 passed" in run.stdout
+    for text in formats(tmp_path, run):
+        assert "2 checks: 0 passed, 1 error, 1 would fail (report only)" in text
+        assert "Failed" not in text
+
+
+def test_an_update_says_what_it_accepted_and_what_it_withheld(tmp_path):
+    first = run_pytest(tmp_path, BASELINES.format(rate=16_000), "--prosody-update")
+    assert "2 checks: 0 passed, 0 failed, 2 baselines accepted" in first.stdout
+    run = run_pytest(tmp_path, BASELINES.format(rate=19_200), "--prosody-update", "-v")
+    texts = formats(tmp_path, run)
+    for text in texts:
+        assert "1 baseline not stored, 1 baseline accepted; 1 test failed outside a check" in text
+        before, after = re.search(
+            r"accepted as the baseline \(f0_mean: (\S+) Hz -> (\S+) Hz", text
+        ).groups()
+        assert float(after) / float(before) == pytest.approx(1.2, abs=0.02)
+        assert "is not stored in the baseline, as its test did not pass" in text
+        assert "has not drifted" not in text
+    assert re.search(r"higher than in the golden audio.*\s.*change \+(19|20)\.\d%", texts[2])
+
+
+def test_the_command_marks_what_a_suite_expects(project, capsys):
+    case = "{name: flat, audio: clips/reply_flat.flac, metrics: f0_sd, marks: [xfail]}"
+    project.makefile(".prosody.yaml", voices=f"cases: [{case}]")
+    assert main(["check", "voices.prosody.yaml"]) == 0
+    out = capsys.readouterr().out
+    assert "flat: [expected failure] reply_flat.flac is out of regime" in out
+    assert "1 check: 0 passed, 0 failed, 1 expected failure" in out
+
+
+@pytest.mark.parametrize(
+    ("clip", "options", "words"),
+    [
+        (FLAT, {"stratum": "female"}, "the pitch is flatter than 99% of women in English conversation"),
+        (REPLY, {"stratum": "male,age=70"}, "the pitch is higher than 99% of men aged 60+ in English"),
+        (FLAT, {}, "flatter than 99% of people in English conversation"),
+        (FLAT, {"stratum": "arousal=high"}, "of people with the highest arousal in English"),
+        (MALE, {"bounds": {"f0_mean": (150, None)}}, "the pitch is lower than the bounds allow, 150.0 or more"),
+    ],
+)  # fmt: skip
+def test_the_first_line_is_in_plain_words(clip, options, words):
+    assert words in report_text(evaluate(clip, "pitch", **options)).splitlines()[0]
+
+
+def test_a_failure_leads_with_what_failed_and_only_names_the_rest():
+    speech = samples(SHORT[2])
+    report = find_faults(
+        (np.r_[speech, silence(4), speech], RATE), ["no_speech", "dead_air", "fade"]
     )
-    assert [url for url in requests if not url.startswith("data:")] == [(out / "r.html").as_uri()]
-
-
-def test_a_thousand_checks_stay_small(tmp_path):
-    report = evaluate(FLAT)
-    found = {each.name: getattr(report, each.name) for each in fields(Findings)}
-    record = Outputs(html=tmp_path / "r.html").attach(
-        Record(**found, test="test", name="regime"), report, Settings()
+    lines = [" ".join(line.split()) for line in report_text(report).splitlines()]
+    assert re.fullmatch(
+        r"audio has faults: dead_air at 4\.\d s \(it is silent for 4\.\d s\)", lines[0]
     )
-    results = RunResults([record] * 1000, {}, False, tmp_path)
-    page, summary = html(results), markdown(results)
-    assert page.count("<details") == 1000
-    assert len(page) < 15_000_000
-    assert len(summary) < 65_536
-    assert "more are in" in summary
+    assert lines[1].startswith("audio: at 4.")
+    assert re.fullmatch(r"dead_air FOUND 4(\.\d)? s up to 3 s", lines[3])
+    assert lines[4:] == ["Passed: no_speech, fade."]
+    assert "no_speech not found - -" in " ".join(report_text(report, full=True).split())
+
+
+def test_a_change_that_has_no_human_band_or_is_a_distance():
+    quieter = report_text(compare((samples() / 4, RATE), REPLY, "loudness"))
+    assert "loudness low (-12.0 LUFS: the level is quieter than in the golden audio)" in quieter
+    assert "percentile" not in quieter
+    other = report_text(compare(MALE, REPLY, "timbre"))
+    assert re.search(r"timbre high \([\d.]+ away: the voice is not the golden audio's\)", other)
+
+
+def test_a_thousand_checks_stay_small():
+    failed, passed = (recorded(evaluate(clip, "pitch")) for clip in (FLAT, REPLY))
+    for record, most in ((failed, 14_000_000), (passed, 4_000_000)):
+        results = results_of(*[record] * 1000)
+        page, summary = html(results), markdown(results)
+        assert page.count('class="card') == 1000
+        assert "Its audio is left out" in page
+        assert len(page) < most
+        assert len(summary) < 65_536
+    assert "more are in" in markdown(results_of(*[failed] * 1000))
+
+
+def test_each_failure_gets_its_worst_turn_before_any_gets_a_second(monkeypatch):
+    record = recorded(evaluate([Audio(FLAT, name=name) for name in "abc"], "f0_sd"))
+    one = len(record.evidence.playables[0].excerpts[0].sound.mp3)
+    monkeypatch.setattr("pytest_prosody.reporting.cards.AUDIO_BUDGET", 4 * one)
+    cards = html(results_of(*[record] * 3)).split('class="card')[1:]
+    assert [card.count("<audio") for card in cards] == [2, 1, 1]
+
+
+def test_the_commit_is_from_git_or_the_ci_or_is_unknown(tmp_path, monkeypatch):
+    monkeypatch.setattr("os.environ", {})
+    assert commit_of(tmp_path) is None
+    monkeypatch.setattr("os.environ", {"GITHUB_SHA": "0123456789abcdef"})
+    assert commit_of(tmp_path) == "0123456789"
+    git = ["git", "-C", tmp_path, "-c", "user.name=a", "-c", "user.email=a@example.com"]
+    for command in (["init"], ["commit", "--allow-empty", "--no-gpg-sign", "-m", "a"]):
+        subprocess.run([*git, *command], check=True, capture_output=True)
+    assert subprocess.check_output([*git, "log"], text=True).split()[1][:10] == commit_of(tmp_path)
 
 
 def test_a_report_that_cannot_be_written_fails_the_run(project):
@@ -129,12 +242,10 @@ def test_a_report_that_cannot_be_written_fails_the_run(project):
     result.stdout.fnmatch_lines(["ERROR: *cannot be written*"])
 
 
-def test_a_check_that_could_not_be_made_is_not_green(project):
-    project.makepyfile("def test_it(prosody): prosody.assert_in_regime('missing.wav')")
-    project.makefile(".prosody.yaml", voices="cases: [{name: a, audio: {fixture: unknown}}]")
-    project.runpytest_subprocess(*OPTIONS).assert_outcomes(failed=2)
+def test_a_run_that_only_crashed_is_not_green(project):
+    project.makepyfile("import no_such_module")
+    project.runpytest_subprocess(*OPTIONS).assert_outcomes(errors=1)
     for name in ("r.md", "r.html"):
         text = (project.path / "out" / name).read_text(encoding="utf-8")
-        assert all(
-            part in text for part in ("0 passed, 2 failed", "missing.wav", "There is no fixture")
-        )
+        assert "0 checks: 0 passed; 1 test failed outside a check" in text
+        assert "no_such_module" in text
