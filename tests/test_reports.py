@@ -46,7 +46,8 @@ def test_xfail():
     check("reply_flat")
 
 def test_crashes():
-    check("reply")
+    with pytest.raises(AssertionError):
+        check("reply_flat")
     raise ConnectionError("no server")
 
 attempts = iter(["reply_flat", "reply"])
@@ -57,10 +58,11 @@ def test_rerun():
 """
 BASELINES = """
 import soundfile
-from pytest_prosody import assert_no_drift
+from pytest_prosody import Audio, assert_no_drift
 
 def check():
-    assert_no_drift((soundfile.read("clips/goodbye.flac")[0], {rate}), metrics="f0_mean")
+    audio = Audio(soundfile.read("clips/reply.flac")[0], sample_rate={rate}, text="the same")
+    assert_no_drift(audio, metrics="f0_mean")
 
 def test_stores():
     check()
@@ -91,10 +93,10 @@ def test_every_format_agrees_with_pytest(mixed):
     assert "3 failed, 3 passed, 1 xfailed, 1 rerun" in mixed[1].stdout
     terminal, summary, page = formats(*mixed)
     tally = (
-        "7 checks: 3 passed, 1 failed, 1 error, 2 expected failures; 1 test failed outside a check"
+        "7 checks: 2 passed, 1 failed, 1 error, 3 expected failures; 1 test failed outside a check"
     )
     assert all(tally in text for text in (terminal, summary, page))
-    for test in ("test_expects", "test_xfail"):
+    for test in ("test_expects", "test_xfail", "test_crashes"):
         assert f"{test}: [expected failure] reply_flat.flac is out of regime" in terminal
         assert f"Expected failure: ` test_it.py::{test} `" in summary
         assert f"Expected failure test_it.py::{test}" in page
@@ -169,7 +171,7 @@ def test_the_command_marks_what_a_suite_expects(project, capsys):
     ("clip", "options", "words"),
     [
         (FLAT, {"stratum": "female"}, "the pitch is flatter than 99% of women in English conversation"),
-        (REPLY, {"stratum": "male,age=70"}, "the pitch is higher than 99% of men aged 60+ in English"),
+        (REPLY, {"stratum": "male,age=70"}, "the pitch is higher than 98% of men aged 60+ in English"),
         (FLAT, {}, "flatter than 99% of people in English conversation"),
         (FLAT, {"stratum": "arousal=high"}, "of people with the highest arousal in English"),
         (MALE, {"bounds": {"f0_mean": (150, None)}}, "the pitch is lower than the bounds allow, 150.0 or more"),

@@ -47,18 +47,23 @@ def _in_text(
     end = min((place for index, place in places.items() if index >= last), default=len(text))
     if not places or end - start > len(expected) + _WORDS_EACH_SIDE // 2:
         return None
-    left, between, right = _since_a_stop(text[:start]), text[start:end], text[end:]
-    if between and _END.search(between[-1]):
-        right = []
-    if bare[start:end] == expected:
-        return Sentence(" ".join(left), _until_a_stop(right))
+    for at in range(start, end - len(expected) + 1):
+        if bare[at : at + len(expected)] == expected:
+            rest = at + len(expected)
+            ended = expected and _END.search(text[rest - 1])
+            return Sentence(_since_a_stop(text[:at]), "" if ended else _until_a_stop(text[rest:]))
     # Such as one word of "$42.50", which is shown whole with that word after it.
-    return Sentence(" ".join([*left, *between, "("]), f") {_until_a_stop(right)}".rstrip())
+    at = next((at for at in range(start, end) if not bare[at].isalpha()), end - 1)
+    if at < start:
+        return None
+    right = "" if _END.search(text[at]) else _until_a_stop(text[at + 1 :])
+    return Sentence(f"{_since_a_stop(text[:at])} {text[at]} (".lstrip(), f") {right}".rstrip())
 
 
-def _since_a_stop(words: list[str]) -> list[str]:
+def _since_a_stop(words: list[str]) -> str:
     near = words[-_WORDS_EACH_SIDE:]
-    return near[max((at + 1 for at, word in enumerate(near) if _END.search(word)), default=0) :]
+    start = max((at + 1 for at, word in enumerate(near) if _END.search(word)), default=0)
+    return " ".join(near[start:])
 
 
 def _until_a_stop(words: list[str]) -> str:

@@ -55,12 +55,13 @@ def verdict_of(record: AnyRecord, report_only: bool = False) -> Verdict:
     if record.passed:
         stored = {"written": Verdict.ACCEPTED, "withheld": Verdict.WITHHELD}
         return stored.get(state or "", Verdict.PASSED)
+    failed_its_test = record.outcome in (None, "failed") and not record.caught
     # A baseline that cannot be written fails the run after its test has passed.
-    if record.error and (state or record.outcome in (None, "failed")):
+    if record.error and (failed_its_test or state == "withheld"):
         return Verdict.ERROR
     if report_only and not record.error:
         return Verdict.REPORTED
-    if record.outcome in (None, "failed"):
+    if failed_its_test:
         return Verdict.FAILED
     return Verdict.SKIPPED if record.outcome == "skipped" else Verdict.EXPECTED
 
