@@ -46,7 +46,10 @@ def playable_turn(turn: Turn, places: Sequence[Span], golden: Turn | None = None
     with turn:
         excerpts = tuple(_excerpt(turn, window) for window in windows(whole, places))
     return Playable(
-        name=turn.name, span=whole, excerpts=excerpts, golden=golden and playable_turn(golden, ())
+        name=turn.name,
+        span=whole,
+        excerpts=excerpts,
+        golden=playable_turn(golden, ()) if golden else None,
     )
 
 
