@@ -74,7 +74,7 @@ def test_waits_are_timed_in_a_good_call(phone, within):
     assert report["reply_latency"].value == pytest.approx(np.median(waits), abs=within)
     assert report["reply_latency_p90"].value == pytest.approx(np.percentile(waits, 90), abs=within)
     assert (len(call.agent_turns), len(call.user_turns)) == (len(waits) + 1, len(waits))
-    assert report.instrument.model is None
+    assert report.instrument.word_timer is None
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -203,9 +203,9 @@ def test_faults_are_the_agents_and_in_the_calls_time():
     script = dialogue(0.7, 0.7, thinks=4.5)
     paused = script.end
     script.say(AGENT, LONG, paused + 4)
-    interrupted = script.reply(LONG, script.say(USER, QUESTIONS[0], script.end + 4.5), 0.7, 2.0)
+    interrupted = script.reply(LONG, script.say(USER, QUESTIONS[0], script.end + 4.5), 0.7, 2.2)
     asked = script.say(USER, QUESTIONS[1], interrupted - 0.5)
-    cut = script.reply(LONG, asked, 0.7, stop_after=2.0)
+    cut = script.reply(LONG, asked, 0.7, stop_after=2.2)
     audio = script.render(tail=2)
     for source in (Call(audio, sample_rate=RATE), Audio(audio, sample_rate=RATE, channel="right")):
         found = {each.kind: each.start for each in find_faults(source).faults}

@@ -1,7 +1,6 @@
 """`Call`: a user and an agent, each on a channel of their own."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -21,7 +20,7 @@ _SIDES = {"left": 0, "right": 1, "0": 0, "1": 1}
 _FURTHEST_START = 4 * 3600
 # In seconds. The margin after the speech holds its fading, and any click that follows it.
 _BEFORE, _AFTER = 0.25, 0.4
-_LAST_WORD = 0.5
+_EDGE, _LAST_WORD = 0.1, 0.5
 
 
 class Call:
@@ -124,9 +123,9 @@ class HeardCall:
         for number, speech in enumerate(self.floor.turns[party], 1):
             cut = self.around(party, speech)
             name = f"{self.name}, {party} turn {number}"
-            own = [
-                each for each in excuses if cut.span.start < each.end and each.start < speech.end
-            ]
+            first, last = cut.span
+            own = [each for each in excuses if first < each.end and each.start < speech.end]
+            own += [Span(first - _EDGE, first + _EDGE), Span(last - _EDGE, math.inf)]
             turns.append(CallTurn(cut, name, waits.get(speech.start), own))
         return turns
 
@@ -141,17 +140,21 @@ class HeardCall:
         )
 
     def around(self, party: Party, speech: Span) -> Cut:
-        """With margins, and with any static into which the speech turns."""
+        """With margins that leave out music, and take in static into which the speech turns."""
         start, end = speech.start - _BEFORE, speech.end + _AFTER
         voice = self.voices.agent if party == "agent" else self.voices.user
+        for music in voice.music:
+            if music.start < start < music.end < speech.end:
+                start = min(music.end, speech.start)
+            if speech.start < music.start < end and music.end > end:
+                end = max(music.start, speech.end)
         for static in voice.static:
             if static.start < end and static.end > start:
                 start, end = min(start, static.start), max(end, static.end)
         first, last = self.voices.recorded[party]
         return Cut(self.recording, (party,), Span(round(max(first, start), 3), min(last, end)))
 
-    def _excuses(self) -> Sequence[Span]:
-        """The recording may start or stop in mid-word, and the user may make the agent stop so."""
-        first, last = self.voices.recorded["agent"]
-        ends = [Span(first, first + 0.1), Span(last - _LAST_WORD, math.inf)]
-        return [*self.voices.interruptions(), *ends]
+    def _excuses(self) -> list[Span]:
+        """The user may stop the agent in mid-word, and so may the end of the recording."""
+        last = self.voices.recorded["agent"].end
+        return [*self.voices.interruptions(), Span(last - _LAST_WORD, math.inf)]

@@ -21,8 +21,8 @@ _PHONE_BINS = slice(6, 68)
 _BLOCK_FRAMES = 3000
 _NO_POWER = 1e-20
 
-# No sound of speech is held for this long.
-_STEADY_FRAMES = 150
+# Speech can fill a band for two or three seconds on end, but not for five.
+_STEADY_FRAMES = 500
 _USUAL_ECHO_FRAMES, _LONGEST_ECHO_FRAMES = 40, 100
 _FRAMES_TO_FIT = 5000
 # Noise and echo wander about their estimates, so this many times as much is taken away.
