@@ -125,14 +125,18 @@ def test_what_is_named_and_cannot_be_judged_fails():
 def test_the_ends_of_the_recording_are_not_held_against_the_agent():
     script = dialogue(0.7, 0.7)
     audio, (first, _), (last, _) = script.render(), *script.waits
-    in_mid_word = Call(audio[round((first + 1.2) * RATE) : round((last + 1.2) * RATE)], sample_rate=RATE)
+    in_mid_word = Call(
+        audio[round((first + 1.2) * RATE) : round((last + 1.2) * RATE)], sample_rate=RATE
+    )
     assert time_turns(in_mid_word).passed
     assert find_faults(in_mid_word).passed
     padded = np.pad(audio[: round((last + 0.2) * RATE)], ((20 * RATE, 0), (0, 0)))
     assert time_turns(Call(padded, sample_rate=RATE)).passed
 
 
-@pytest.mark.parametrize(("words", "found"), [("Thank you, goodbye.", []), ("Is it paid?", ["no_reply"])])
+@pytest.mark.parametrize(
+    ("words", "found"), [("Thank you, goodbye.", []), ("Is it paid?", ["no_reply"])]
+)
 def test_only_a_farewell_needs_no_reply(words, found):
     script = dialogue(0.7)
     script.say(USER, spoken(words), script.end + 0.6)
@@ -343,7 +347,11 @@ def test_the_recipes(workspace, monkeypatch):
 
     recorder = SimpleNamespace(event_handler=lambda name: lambda to: handlers.update({name: to}))
     calls = recipes["collect_pipecat_calls"](recorder)
-    asyncio.run(handlers["on_audio_data"](recorder, (audio * 32767).astype("<i2").tobytes(), RATE, 2))
+    asyncio.run(
+        handlers["on_audio_data"](recorder, (audio * 32767).astype("<i2").tobytes(), RATE, 2)
+    )
 
     calls += [Call("calls/1.ogg"), recipes["from_twilio"]("recording", "sid", "token")]
-    assert [wait for _, wait in events(time_turns(calls), "reply")] == pytest.approx([0.9] * 3, abs=0.06)
+    assert [wait for _, wait in events(time_turns(calls), "reply")] == pytest.approx(
+        [0.9] * 3, abs=0.06
+    )

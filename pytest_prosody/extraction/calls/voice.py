@@ -28,7 +28,7 @@ from pytest_prosody.extraction.speech import find_sounds, frame_levels
 Mask = NDArray[np.bool_]
 
 # In dB, against the party's loud speech.
-_WORTH_HEARING, _EDGE, _BYSTANDER, _LEFT_OF_AN_ECHO = -42.0, -38.0, -27.0, -18.0
+_WORTH_HEARING, _EDGE, _BYSTANDER, _LEFT_OF_AN_ECHO = -42.0, -35.0, -27.0, -18.0
 _MID_WORD, _STATIC = -18.0, -12.0
 _STANDS_OUT_DB = 10.0
 _FLAT = 0.35
@@ -37,7 +37,7 @@ _FLAT = 0.35
 _MARGIN, _LONGEST_HEARING = 20, 6000
 _CLOSURE, _BETWEEN_WORDS = 16, 30
 _SILERO_LATE, _SILERO_EARLY = 50, 30
-_SHORT, _VOICED = 100, 6
+_VOICED, _SHORT, _SURELY_SPEECH = 6, 100, 150
 
 
 class Burst(NamedTuple):
@@ -141,7 +141,7 @@ def _is_the_party(
     under_the_other = np.mean(sound.other[first:last] > level) > 0.5
     if level < reference + (_LEFT_OF_AN_ECHO if under_the_other else _BYSTANDER):
         return False
-    if last - first >= _SHORT:
+    if last - first >= _SURELY_SPEECH:
         return True
     # Silero takes a moment of music, or a cough, for a short word.
     for side in (slice(max(0, first - _SHORT), first), slice(last, last + _SHORT)):
