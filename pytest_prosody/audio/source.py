@@ -38,6 +38,8 @@ class Audio:
 
     offset = 0.0
     """When the turn starts, in the recording that it was cut from."""
+    interrupted = False
+    """Whether a call's user, or the end of its recording, may have stopped it short."""
     excused: tuple[Span, ...] = ()
     """Where, in its own time, a fault is not the speaker's doing."""
 

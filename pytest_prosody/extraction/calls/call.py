@@ -125,8 +125,10 @@ class HeardCall:
             name = f"{self.name}, {party} turn {number}"
             first, last = cut.span
             own = [each for each in excuses if first < each.end and each.start < speech.end]
-            own += [Span(first - _EDGE, first + _EDGE), Span(last - _EDGE, math.inf)]
-            turns.append(CallTurn(cut, name, waits.get(speech.start), own))
+            edges = [Span(first - _EDGE, first + _EDGE), Span(last - _EDGE, math.inf)]
+            turn = CallTurn(cut, name, waits.get(speech.start), own + edges)
+            turn.interrupted = any(speech.end <= each.end for each in own)
+            turns.append(turn)
         return turns
 
     def agent_turns_or_silence(self) -> list[CallTurn]:
@@ -150,7 +152,7 @@ class HeardCall:
                 end = max(music.start, speech.end)
         for static in voice.static:
             if static.start < end and static.end > start:
-                start, end = min(start, static.start), max(end, static.end)
+                start, end = min(start, static.start - _BEFORE), max(end, static.end + _AFTER)
         first, last = self.voices.recorded[party]
         return Cut(self.recording, (party,), Span(round(max(first, start), 3), min(last, end)))
 

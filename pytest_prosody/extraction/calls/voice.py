@@ -37,7 +37,7 @@ _FLAT = 0.35
 _MARGIN, _LONGEST_HEARING = 20, 6000
 _CLOSURE, _BETWEEN_WORDS = 16, 30
 _SILERO_LATE, _SILERO_EARLY = 50, 30
-_VOICED, _SHORT, _SURELY_SPEECH = 6, 100, 150
+_VOICED, _WORD, _SHORT, _SURELY_SPEECH = 6, 40, 100, 150
 
 
 class Burst(NamedTuple):
@@ -68,17 +68,18 @@ def find_voice(read: Read, own: Spectra, other: Spectra, cache_dir: Path) -> Voi
     reference = _speaking_level(sound, heard)
     audible = sound.level > np.maximum(reference + _EDGE, sound.noise - 3)
     speech = _with_true_edges(heard, audible)
-    for first, last in _runs(speech, _BETWEEN_WORDS):
-        if not _is_the_party(read, sound, speech, first, last, reference):
-            speech[first:last] = False
     static = (own.level > reference + _STATIC) & (own.flatness > _FLAT) & ~speech
+    known = speech | static
+    for first, last in _runs(speech, _BETWEEN_WORDS):
+        if not _is_the_party(read, sound, known, first, last, reference):
+            speech[first:last] = False
     return Voice(
         tuple(
             Burst(*_span(first, last), bool(sound.level[:last][-4:].max() > reference + _MID_WORD))
             for first, last in _runs(speech, _CLOSURE)
         ),
         music=_lasting(audible & ~speech & ~static, 2 * _BETWEEN_WORDS, _SHORT),
-        static=_lasting(static, _CLOSURE, _BETWEEN_WORDS),
+        static=_lasting(static, 2 * _BETWEEN_WORDS, _BETWEEN_WORDS),
     )
 
 
@@ -135,7 +136,7 @@ def _with_true_edges(heard: Mask, audible: Mask) -> Mask:
 
 
 def _is_the_party(
-    read: Read, sound: OwnSound, speech: Mask, first: int, last: int, reference: float
+    read: Read, sound: OwnSound, known: Mask, first: int, last: int, reference: float
 ) -> bool:
     level = loud(sound.level[first:last])
     under_the_other = np.mean(sound.other[first:last] > level) > 0.5
@@ -144,10 +145,11 @@ def _is_the_party(
     if last - first >= _SURELY_SPEECH:
         return True
     # Silero takes a moment of music, or a cough, for a short word.
-    for side in (slice(max(0, first - _SHORT), first), slice(last, last + _SHORT)):
-        around = np.where(speech[side], -np.inf, sound.level[side])
-        if len(around) and np.mean(around > level - _STANDS_OUT_DB) > 0.25:
-            return False
+    sides = slice(max(0, first - _SHORT), first), slice(last, last + _SHORT)
+    rivals = ((sound.level[side] > level - _STANDS_OUT_DB) & ~known[side] for side in sides)
+    crowded = sum(np.count_nonzero(each) > _SHORT / 4 for each in rivals)
+    if crowded > (last - first >= _WORD):
+        return False
     return _voiced_frames(read, first, last) >= _VOICED
 
 

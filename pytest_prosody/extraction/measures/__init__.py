@@ -11,6 +11,7 @@ from pytest_prosody.extraction.measures import (
     noise_floor,
     pitch,
     question_rise,
+    reply_latency,
     rhythm,
     timbre,
 )
@@ -33,6 +34,7 @@ _ALL = (
     noise_floor.NOISE_FLOOR,
     timbre.TIMBRE,
     question_rise.QUESTION_RISE,
+    reply_latency.REPLY_LATENCY,
 )
 MEASURES = {measure.name: measure for measure in _ALL}
 
