@@ -204,10 +204,12 @@ def test_what_is_no_call_is_refused_with_the_way_out():
 
 
 def test_faults_are_the_agents_and_in_the_calls_time():
-    script = dialogue(0.7, 0.7, thinks=4.5)
+    script = dialogue(0.7, 0.7)
     paused = script.end
-    script.say(AGENT, LONG, paused + 4)
-    interrupted = script.reply(LONG, script.say(USER, QUESTIONS[0], script.end + 4.5), 0.7, 2.2)
+    script.say(AGENT, ANSWERS[2], paused + 4)
+    interrupted = script.reply(
+        ANSWERS[3], script.say(USER, QUESTIONS[0], script.end + 4.5), 0.7, 1.2
+    )
     asked = script.say(USER, QUESTIONS[1], interrupted - 0.5)
     cut = script.reply(LONG, asked, 0.7, stop_after=2.2)
     audio = script.render(tail=2)

@@ -19,7 +19,7 @@ from pytest_prosody.settings import Settings, language_code
 _SIDES = {"left": 0, "right": 1, "0": 0, "1": 1}
 _FURTHEST_START = 4 * 3600
 # In seconds. The margin after the speech holds its fading, and any click that follows it.
-_BEFORE, _AFTER = 0.25, 0.4
+_BEFORE, _AFTER, _SENTENCE_PAUSE = 0.25, 0.4, 0.6
 _EDGE, _LAST_WORD = 0.1, 0.5
 
 
@@ -151,7 +151,7 @@ class HeardCall:
             if speech.start < music.start < end and music.end > end:
                 end = max(music.start, speech.end)
         for static in voice.static:
-            if static.start < end and static.end > start:
+            if static.start < end + _SENTENCE_PAUSE and static.end > start:
                 start, end = min(start, static.start - _BEFORE), max(end, static.end + _AFTER)
         first, last = self.voices.recorded[party]
         return Cut(self.recording, (party,), Span(round(max(first, start), 3), min(last, end)))
