@@ -17,6 +17,11 @@ class Line:
     takes: list[Take]
     golden: list[Take]
 
+    @property
+    def seconds(self) -> float:
+        """How long its takes should speak in all, going by the golden ones."""
+        return len(self.takes) * sum(take.seconds for take in self.golden) / len(self.golden)
+
 
 class Script:
     """Golden takes sorted into lines, in which other takes can then be placed."""

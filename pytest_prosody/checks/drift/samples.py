@@ -47,6 +47,8 @@ class Sample:
     golden: Values
     degrees: int
     """How many times the golden takes show the noise."""
+    seconds: float
+    """The speech under test, over which a slip is averaged."""
 
     @cached_property
     def squares(self) -> float:
@@ -92,7 +94,7 @@ class Sampler:
             self._values(measure, side, [weight] * len(side), words)
             for side in (line.takes, line.golden)
         )
-        return Sample(new, golden, len(line.golden) - 1)
+        return Sample(new, golden, len(line.golden) - 1, line.seconds)
 
     def _of_free_wording(self, measure: Measure, spread: Spread, line: Line) -> Sample:
         """Each text counts once, however many takes say it."""
@@ -105,7 +107,9 @@ class Sampler:
             return self._values(measure, side, weights)
 
         texts = sum(1 / self._repeats[id(take)] for take in line.golden)
-        return Sample(values(line.takes), values(line.golden), max(0, round(texts) - 1))
+        # A reply of any length can be one odd thing in its pace, such as a code that is spelled.
+        seconds = len(line.takes) if measure.per_word else line.seconds
+        return Sample(values(line.takes), values(line.golden), max(0, round(texts) - 1), seconds)
 
     def _values(
         self, measure: Measure, takes: list[Take], weights: list[float], words: int = 0

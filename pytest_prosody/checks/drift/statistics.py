@@ -5,7 +5,7 @@ A take's value is its line's level, plus the shift, plus noise.
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -23,15 +23,15 @@ _MOST_FOR_A_SCRIPT, _MOST_FOR_FREE_WORDING = 0.01, 0.004
 _STEADY_VOICE, _PRIOR_DEGREES = 0.25, 2
 # Doubt about a voice that is noisier than the default is not let run as far as Student's t would.
 _WIDENING_DEGREES = 5
+# In a short line one odd word or pause outweighs the rest, and a few takes may not have shown one.
+# So this many seconds, over its length, is the share of the default that it keeps.
+_SLIP_SECONDS, _MOST_SLIP = 1.6, 0.75
 _MOST_TOGETHER = 2
 
 
 def allowed_alarms(pairing: Pairing) -> float:
     """The chance of a false alarm for each unit of a measure's `alarm_share`."""
-    seconds = sum(
-        len(line.takes) * sum(take.seconds for take in line.golden) / len(line.golden)
-        for line in pairing.lines
-    )
+    seconds = sum(line.seconds for line in pairing.lines)
     # A suite holds hundreds of single lines, but few whole scripts.
     alpha = _ALPHA_PER_SECOND * max(seconds, 0.5) * math.sqrt(len(pairing.lines))
     most = _MOST_FOR_A_SCRIPT if pairing.same_text else _MOST_FOR_FREE_WORDING
@@ -59,7 +59,8 @@ def reach(noise: Noise, samples: Sequence[Sample], alpha: float) -> float:
     least = seen * _critical(
         alpha, noise.dimensions, (degrees + _WIDENING_DEGREES) * noise.dimensions
     )
-    return max(min(default, most), least, noise.steadiest * default)
+    slip = min(_MOST_SLIP, _SLIP_SECONDS / max(0.1, sum(each.seconds for each in samples)))
+    return max(min(default, most), least, max(noise.steadiest, slip) * default)
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,8 @@ def shifts_of_takes(
     pooled = [reach(measure.noise, samples, each) for each in alphas]
     for sample in samples:
         # A steady script can hold a line that is not, so its own takes must agree to a sharp limit.
-        own = [reach(measure.noise, [sample], each) for each in alphas]
+        alone = replace(sample, seconds=sample.seconds / len(sample.new.takes))
+        own = [reach(measure.noise, [alone], each) for each in alphas]
         reaches = list(map(max, own, pooled))
         golden = _level(measure, sample.golden.raw, sample.golden.weights / sample.golden.weight)
         golden_sd = sample.golden.weight**-0.5
@@ -137,8 +139,8 @@ def shifts_of_takes(
             sd = sample.new.weights[index] ** -0.5
             change = _size(measure, sample.new.scaled[index] - sample.golden.mean)
             margins = tuple(
-                math.hypot(alone * sd, common * golden_sd)
-                for alone, common in zip(reaches, shared, strict=True)
+                math.hypot(single * sd, common * golden_sd)
+                for single, common in zip(reaches, shared, strict=True)
             )
             value = change if measure.is_distance else float(sample.new.raw[index, 0])
             error = math.hypot(sd, golden_sd)
