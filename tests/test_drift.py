@@ -177,7 +177,7 @@ def test_a_take_that_says_other_words_fails_with_them(spoil, words, text):
     (problem,) = report.problems
     assert problem.message.startswith(f'{words} "')
     assert report["duration"].fails
-    assert not any(report[name].has_moved for name in ("f0_mean", "speech_rate"))
+    assert not any(report[name].is_flagged for name in ("f0_mean", "speech_rate"))
 
 
 def test_free_wording_passes_and_is_never_shown_as_a_golden_turn(takes):

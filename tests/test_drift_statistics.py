@@ -167,3 +167,29 @@ def test_a_deep_voice_is_held_to_an_old_baseline_as_that_measured_it():
     old = replace(take(0, 20, f0_mean=107), above_floor=None)
     now = replace(take(0, 20, f0_mean=93), above_floor={"f0_mean": 107})
     assert compared([now], [old]).results["f0_mean"].change == 0
+
+
+def test_waits_are_judged_by_the_scatter_of_all_golden_waits():
+    waits = [0.6, 3.0, 0.7, 2.5, 0.8, 0.6]
+    golden = [take(line, reply_latency=wait) for line, wait in enumerate(waits)]
+    golden = [replace(each, evidence={"reply_latency": 1}) for each in golden]
+    assert not fails(
+        [take(line, reply_latency=1.2 + 0.5 * wait) for line, wait in enumerate(waits)], golden
+    )
+    assert fails([take(line, reply_latency=wait + 4) for line, wait in enumerate(waits)], golden)
+
+
+def test_a_turn_that_the_user_broke_into_is_not_held_to_its_line():
+    golden = [take(line, duration=6) for line in range(3)]
+    broken_off = take(2, seconds=0.8, duration=0.8)
+    assert fails([*golden[:2], broken_off], golden)
+    assert not fails([*golden[:2], replace(broken_off, interrupted=True)], golden)
+
+
+def test_a_take_with_a_narrower_band_is_not_called_another_voice():
+    golden = [take(line, bandwidth=8000, timbre=(0.0, 0.0)) for line in range(4)]
+    found = compared([*golden[:3], take(3, bandwidth=4000, timbre=(4.0, 3.0))], golden)
+    assert [each.message.split()[1] for each in found.problems] == ["bandwidth"]
+    assert "timbre" not in found.problems[0].message
+    assert not found.results["timbre"].fails
+    assert compared([take(0, timbre=(4.0, 3.0))], golden[:1]).results["timbre"].value == 5

@@ -24,7 +24,7 @@ def bad_takes(
 ) -> BadTakes:
     found: BadTakes = defaultdict(dict)
     symptoms = {
-        each for name in results if results[name].has_moved for each in MEASURES[name].explains
+        each for name in results if results[name].is_flagged for each in MEASURES[name].explains
     }
     for name, own in shifts.items():
         # With other words, a turn can honestly be very slow: it may spell a code.
@@ -129,4 +129,4 @@ def _shares_in(measure: Measure, result: DriftResult, shift: TakeShift) -> bool:
     """Whether the take has moved the way that the set has, by enough to matter."""
     sign = 1 if result.status == "high" else -1
     change = sign * (shift.value - shift.golden)
-    return result.has_moved and change > measure.matters.at(shift.golden)
+    return result.is_flagged and change > measure.matters.at(shift.golden)

@@ -12,7 +12,7 @@ _RATES = (24_000, 22_050, 16_000, 48_000, 44_100, 8_000)
 
 def likely_cause(results: Mapping[str, DriftResult]) -> str | None:
     status = {name: result.status for name, result in results.items()}
-    moved = {name for name, result in results.items() if result.has_moved}
+    moved = {name for name, result in results.items() if result.is_flagged}
     pitch = _move(results.get("f0_mean"))
     pace = _move(results.get("speech_rate")) or -_move(results.get("duration"))
     if moved & {"f0_mean", "speech_rate", "duration"} and (rates := _wrong_rate([pitch, pace])):

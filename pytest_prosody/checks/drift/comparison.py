@@ -32,7 +32,8 @@ class Comparison:
     def __init__(self, new: Side, golden: Side, request: Request) -> None:
         self.new, self.golden, self.request = new, golden, request
         self.pairing = pair(new.takes, golden.takes)
-        self._wrong_words = line_problems.wrong_words(self.pairing)
+        self._whole = self.pairing.whole
+        self._wrong_words = line_problems.wrong_words(self._whole)
         sampler = Sampler(self.pairing, line_problems.reworded(self.pairing, self._wrong_words))
         unit = statistics.allowed_alarms(self.pairing)
         shifts, self._take_shifts = {}, {}
@@ -42,12 +43,13 @@ class Comparison:
                 shifts[measure.name] = statistics.shift_of_set(*arguments)
                 self._take_shifts[measure.name] = list(statistics.shifts_of_takes(*arguments))
         shifts = with_pitch_and_pace_joined(shifts)
-        self.results = without_symptoms(
-            {name: self._result(name, shifts.get(name)) for name in request.names}
-        )
+        results = {name: self._result(name, shifts.get(name)) for name in request.names}
         # One take is the whole set, which the shift has judged.
         singles = self._take_shifts if len(new.takes) > 1 else {}
-        self._bad = bad_takes(singles, self.results, request.tolerances, self.pairing.same_text)
+        self._bad = bad_takes(singles, results, request.tolerances, self.pairing.same_text)
+        self.results = without_symptoms(
+            results, {name for own in self._bad.values() for name in own}
+        )
 
     def _result(self, name: str, shift: statistics.Shift | None) -> DriftResult:
         named = name in self.request.named
@@ -70,9 +72,9 @@ class Comparison:
             *(replace(each, turn=f"golden {each.turn}") for each in silent_golden),
             *self._wrong_words,
             *line_problems.new_and_missing(self.pairing, whose),
-            *line_problems.cut_short(self.pairing),
+            *line_problems.cut_short(self._whole),
             *line_problems.lost_values(
-                self.pairing, lambda take, name: self.new.readings[take.name][name].reason
+                self._whole, lambda take, name: self.new.readings[take.name][name].reason
             ),
             *problems_of(self._bad),
         ]

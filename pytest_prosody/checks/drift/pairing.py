@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from statistics import median_low
 
@@ -25,6 +25,17 @@ class Pairing:
     @property
     def same_text(self) -> bool:
         return self.by is not None
+
+    @property
+    def whole(self) -> "Pairing":
+        """Without the takes that the user broke into, which are not expected to be alike."""
+        if not self.same_text:
+            return self
+        sides = (
+            [[take for take in side if not take.interrupted] for side in (line.takes, line.golden)]
+            for line in self.lines
+        )
+        return replace(self, lines=[Line(*each) for each in sides if all(each)])
 
 
 def pair(takes: Sequence[Take], golden: Sequence[Take]) -> Pairing:

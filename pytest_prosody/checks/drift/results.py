@@ -18,10 +18,6 @@ class DriftResult(PlacedResult):
     interval: tuple[float, float] | None = None
     tolerance: float | None = None
 
-    @property
-    def has_moved(self) -> bool:
-        return self.status in ("low", "high")
-
     @classmethod
     def header(cls, results: Sequence[Self]) -> list[str]:
         return ["value", "golden", "change", "give or take", "passes", "human percentile"]

@@ -61,20 +61,28 @@ class Sampler:
     def __init__(self, pairing: Pairing, reworded: Collection[str] = ()) -> None:
         """`reworded` names takes that say much more or less than their line."""
         self.same_text, self._reworded = pairing.same_text, reworded
+        self._all = Line(
+            [take for line in pairing.lines for take in line.takes] + pairing.added,
+            [take for line in pairing.lines for take in line.golden] + pairing.missing,
+        )
+        lines = pairing.whole.lines
         # Copies of one take are no evidence of low noise, unless the system makes only copies.
-        self._lines = [Line(line.takes, _distinct(line.golden)) for line in pairing.lines]
-        copies = [_are_copies(line.golden) for line in pairing.lines]
+        self._lines = [Line(line.takes, _distinct(line.golden)) for line in lines]
+        copies = [_are_copies(line.golden) for line in lines]
         self._exact = [each and 2 * sum(copies) > len(copies) for each in copies]
         self._repeats = {} if self.same_text else _repeats(self._lines[0])
         # A baseline of version 1 has not followed a deep voice under the floor.
-        self._keeps_floor = any(
-            take.above_floor is None for line in self._lines for take in line.golden
-        )
+        self._keeps_floor = any(take.above_floor is None for take in self._all.golden)
 
     def samples(self, measure: Measure) -> list[Sample]:
         spread = measure.noise.same_text if self.same_text else measure.noise.other_text
         if spread is None:
             return []
+        if measure.ignores_words:
+            line = Line(_with(measure, self._all.takes), _with(measure, self._all.golden))
+            return (
+                [self._of_line(measure, spread, line, False)] if line.takes and line.golden else []
+            )
         found = []
         for line, exact in zip(self._lines, self._exact, strict=True):
             takes, golden = _with(measure, line.takes), _with(measure, line.golden)

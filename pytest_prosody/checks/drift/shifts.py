@@ -1,7 +1,7 @@
 """The verdict on a whole set's shift in each measure."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from statistics import fmean
 
@@ -69,12 +69,14 @@ def _by_default(measure: Measure, shift: Shift) -> tuple[Status, Limits]:
     return status, (low if low > scale.low else None, high if high < scale.high else None)
 
 
-def without_symptoms(results: Mapping[str, DriftResult]) -> dict[str, DriftResult]:
+def without_symptoms(
+    results: Mapping[str, DriftResult], in_bad_takes: Collection[str]
+) -> dict[str, DriftResult]:
     """One cause has one name: a measure that only follows another is not failed beside it."""
     kept = dict(results)
     for name, cause in results.items():
-        for symptom in MEASURES[name].explains if cause.has_moved else ():
-            if symptom in kept and kept[symptom].has_moved:
+        for symptom in MEASURES[name].explains if cause.is_flagged or name in in_bad_takes else ():
+            if symptom in kept and kept[symptom].is_flagged:
                 reason = f"It follows from the change in {name}."
                 kept[symptom] = replace(
                     kept[symptom], status="not_applicable", fails=False, reason=reason

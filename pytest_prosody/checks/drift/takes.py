@@ -34,6 +34,8 @@ class Take:
     """What was heard without the text's help, with the doubtful words marked."""
     learned: Literal["same words", "other words"] | None = None
     """How it stood to the baseline that it was added to. The same words have the same name."""
+    interrupted: bool = False
+    """Whether the user of a call broke in, so that it may say only a part of its line."""
     values: dict[str, Value | None]
     evidence: dict[str, _Amount] = field(default_factory=dict)
     words: _Count | None = None
@@ -81,6 +83,7 @@ def take_of(turn: Turn, readings: Mapping[str, Reading]) -> Take:
         text=turn.audio.text and turn.audio.text[:TEXT_KEPT],
         heard=" ".join(word.text for word in words)[:TEXT_KEPT] or None,
         said=spoken.said[:TEXT_KEPT] if spoken else None,
+        interrupted=turn.audio.interrupted,
         values={name: _value(each) for name, each in readings.items()},
         evidence={name: round(each.evidence, 2) for name, each in readings.items()},
         words=len(words),

@@ -118,6 +118,8 @@ class Measure:
     """The evidence in a golden take from which every take of its line must have a value."""
     is_distance: bool = False
     """Whether a take gives a vector, and the result is how far that has moved."""
+    ignores_words: bool = False
+    """Whether takes of one line are no more alike in it than any two takes."""
     per_word: bool = False
     """Whether the value is in proportion to the number of words that were counted."""
     explains: tuple[str, ...] = ()

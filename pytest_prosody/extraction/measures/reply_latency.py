@@ -43,4 +43,5 @@ REPLY_LATENCY = Measure(
     noise=Noise(_SPREAD, _SPREAD),
     matters=Tolerance(0.2, relative=False),
     alarm_share=8,
+    ignores_words=True,
 )
