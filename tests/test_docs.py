@@ -57,6 +57,23 @@ def test_the_tests_and_the_suite(workspace):
         workspace.runpytest_subprocess(*options.split()).assert_outcomes(passed=5)
 
 
+def test_the_tutorial(project, monkeypatch):
+    """Each line under a command is part of what it prints."""
+    for code in blocks("docs/tutorial.md", "python"):
+        seed = "\nimport onnxruntime; onnxruntime.set_seed(int(os.environ['SEED']))" * (
+            "os." in code
+        )
+        (project.path / code.split()[1]).write_text(code + seed)
+    steps = "".join(blocks("docs/tutorial.md", "console")).split("$ ")[1:]
+    for number, (command, *printed) in enumerate(map(str.splitlines, steps)):
+        variables, _, arguments = command.partition("pytest")
+        with monkeypatch.context() as patch:
+            for assignment in [f"SEED={number}", *variables.split()]:
+                patch.setenv(*assignment.split("="))
+            output = project.runpytest_subprocess(*arguments.split()).stdout.str()
+        assert [line for line in printed if line not in output] == [], command
+
+
 def test_the_commands(workspace):
     lines = ["audio,speaker"]
     for index in range(20):
