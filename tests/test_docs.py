@@ -98,7 +98,7 @@ def test_the_example_shows_a_pass_and_two_catches(pytester):
             "*reply_flat.flac is out of*",
             "*reply_rushed.flac is out of*",
             "*reply.flac is in regime",
-            "5 checks: 3 passed, 2 failed (2 expected by the test)",
+            "5 checks: 3 passed, 0 failed, 2 expected failures",
         ]
     )
 

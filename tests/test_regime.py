@@ -29,10 +29,12 @@ def test_failure_text_leads_with_the_verdict():
     with pytest.raises(AssertionError) as failure:
         assert_in_regime(FLAT, ["f0_sd", "speech_rate"], "female")
     lines = [" ".join(line.split()) for line in str(failure.value).splitlines()]
-    assert lines[0] == "reply_flat.flac is out of regime: f0_sd low (p0.0)"
-    assert lines[1] == "metric value band (5-95%) percentile stratum"
-    assert lines[2].startswith("f0_sd 3.7 Hz")
-    assert lines[2].endswith("0.0 LOW sex=female")
+    assert lines[0] == (
+        "reply_flat.flac is out of regime: f0_sd low "
+        "(3.7 Hz: the pitch is flatter than 99% of women in English conversation)"
+    )
+    assert lines[2].startswith("f0_sd LOW 3.7 Hz")
+    assert lines[2].endswith("0.0 women (sex=female)")
 
 
 def test_a_lesser_flag_fails_only_when_metrics_or_a_band_are_named():

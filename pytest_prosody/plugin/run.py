@@ -85,10 +85,15 @@ class Run:
             self._outcomes[test] = "passed"
         if (outcome := _outcome(report)) != "passed" and self._outcomes.get(test) != "failed":
             self._outcomes[test] = outcome
+        raised = hasattr(report, "prosody_raised")
         if records := getattr(report, "prosody_records", None):
-            caught = not hasattr(report, "prosody_raised")
-            self._unfinished[test] += [{**record, "caught": caught} for record in records]
-        if report.failed and not (records and hasattr(report, "prosody_raised")):
+            # A case runs every check before it fails, and a function stops at its last.
+            stopped = 0 if not raised else 1 if report.fspath.endswith(".py") else len(records)
+            self._unfinished[test] += [
+                {**record, "caught": index < len(records) - stopped}
+                for index, record in enumerate(records)
+            ]
+        if report.failed and not (records and raised):
             self._crashes.setdefault(test, _last_line(report))
         if place := getattr(report, "prosody_place", None):
             self._coverage.add(**place, passed=self._outcomes[test] == "passed")
