@@ -104,7 +104,7 @@ CASES = (
         (-3, -9),
     ),
     Case("Overflow, times", "click", _by(d.wrapped), (1.5,), (1.2,)),
-    Case("Overdrive, times", "clipping", _by(d.clipped), (8, 4), (3, 2, 1.5)),
+    Case("Overdrive, times", "clipping", _by(d.clipped), (8, 4, 40), (3, 2, 1.5)),
     Case(
         "A stray byte",
         "noise",

@@ -117,6 +117,25 @@ def test_sound_without_speech_is_noise_and_a_faint_one_is_no_speech(sound):
     assert names(0.0003 * audio, kinds=["noise", "no_speech"]) == ["no_speech"]
 
 
+@pytest.mark.parametrize(
+    ("audio", "kind"),
+    [
+        (damage.clipped(GOOD, RATE, 50), "clipping"),
+        (damage.holes(GOOD, RATE, damage.every(0.04, GOOD, RATE), 0.02), "dropout"),
+        (damage.replayed(GOOD, RATE, 2.2, 0.02, 100), "repeat"),
+        (
+            np.concatenate(
+                [GOOD[:30_000], damage.byte_shifted(GOOD[30_000:33_200], RATE), GOOD[33_200:]]
+            ),
+            "noise",
+        ),
+    ],
+    ids=["a square wave", "every other packet", "a buzzing buffer", "one chunk out of step"],
+)
+def test_what_sounds_like_noise_is_named_by_its_cause(audio, kind):
+    assert names(audio, kinds=OWN) == [kind]
+
+
 def test_a_stuck_buffer_has_its_length_and_count():
     (fault,) = faults(damage.replayed(GOOD, RATE, damage.loud_moments(GOOD, RATE, 3)[1], 0.06, 30))
     assert (fault.kind, fault.count, fault.period) == ("repeat", 30, pytest.approx(0.06))
@@ -147,10 +166,11 @@ def test_a_fault_where_two_pieces_meet_is_counted_once(before):
     assert (fault.count, fault.start) == (1, pytest.approx(32 - before, abs=0.01))
 
 
-def test_silence_that_the_other_party_fills_is_not_late():
+def test_one_side_of_a_call_is_never_late():
     agent, user = damage.padded(GOOD, RATE, 6), samples(MALE)[: 5 * RATE]
     both = np.stack([np.pad(user, (0, len(agent) - len(user))), agent], axis=1)
-    assert not find_faults(Audio(both, sample_rate=RATE, channel=1), "late_start").faults
+    report = find_faults(Audio(both, sample_rate=RATE, channel=1), "late_start")
+    assert (report.faults, report["late_start"].status) == ([], "unmeasured")
     (fault,) = faults(agent)
     assert (fault.kind, fault.value) == ("late_start", pytest.approx(6, abs=0.1))
 
@@ -221,6 +241,11 @@ def test_reported_failures_get_the_names_in_their_manifest(data):
     for row in rows:
         found = [fault.kind for fault in find_faults(folder / row["audio"], KINDS).faults]
         assert found == [row["expected"]] * (row["expected"] in OWN), row["audio"]
+
+
+def test_the_reported_stray_byte_has_its_cause(data):
+    (fault,) = find_faults(data / "audio/failing/byte_shift.flac", KINDS).faults
+    assert "one byte out of step" in fault.cause
 
 
 def test_voices_in_other_languages_are_green(data):

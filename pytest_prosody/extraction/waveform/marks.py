@@ -42,7 +42,7 @@ def _reference(levels: NDArray[np.float64]) -> float:
     return max(loud_level(levels), vowel - _STRESS_DB, _QUIETEST_DBFS)
 
 
-@feature(version=3, uses=(levels,))
+@feature(version=5, uses=(levels,))
 def marks(turn: Turn) -> Marks:
     clip, loud = turn.clip, _reference(levels(turn))
     scale = 10 ** (loud / 20)
@@ -54,7 +54,7 @@ def marks(turn: Turn) -> Marks:
         impulses += (each for each in find_impulses(piece) if piece.owns(each.start))
         ceilings += find_ceilings(piece)
     steadiness = find_steadiness(clip.samples, scale)
-    loudest = round(int(steadiness.static.argmax()) * STEP_SECONDS * clip.rate)
+    loudest = round(int(steadiness.blast.argmax()) * STEP_SECONDS * clip.rate)
     return Marks(
         loud,
         tuple(gaps),
@@ -62,5 +62,5 @@ def marks(turn: Turn) -> Marks:
         tuple(ceilings),
         tuple(find_replays(clip.samples, scale)),
         steadiness,
-        true_encoding(clip.read(loudest, loudest + clip.rate // 3)),
+        true_encoding(clip.read(loudest, loudest + clip.rate // 8)),
     )

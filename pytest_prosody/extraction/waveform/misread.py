@@ -39,15 +39,19 @@ def stray_bytes(piece: Piece) -> Iterator[tuple[int, Stray]]:
 
 
 def true_encoding(samples: Samples) -> Encoding | None:
-    """Another reading of these bytes under which they are smooth, as speech is."""
+    """Another reading of these bytes under which they are smooth or quiet, as speech is."""
     if len(samples) < 100:
         return None
     pcm = (samples * _FULL_SCALE).round().clip(-_FULL_SCALE, _FULL_SCALE - 1).astype("<i2")
-    if np.mean(abs(samples) > 0.9) > 0.4 and _roughness(pcm ^ -_FULL_SCALE) < _roughness(pcm):
+    # Read as signed, small samples lie near the rails. Clipped ones lie on them.
+    height = abs(samples)
+    near_the_rails = np.mean((height > 0.7) & (height < 0.9999)) > 0.6
+    if near_the_rails and _roughness(pcm ^ -_FULL_SCALE) < _roughness(pcm):
         return "unsigned"
     if _roughness(pcm) < _ROUGH:
         return None
-    if _roughness(pcm.byteswap()) < _SMOOTH:
+    swapped = pcm.byteswap()
+    if _roughness(swapped) < _SMOOTH or swapped.std() < pcm.std() / 2:
         return "shifted"
     # The upper half of a float32 between 0 and 2 in size starts with the same exponent bits.
     exponents = [np.mean(pcm[half::2] & 0x7000 == 0x3000) for half in (0, 1)]

@@ -11,7 +11,7 @@ from pytest_prosody.extraction.waveform.pieces import Floats, decibels, running
 
 STEP_SECONDS = 0.05
 # How many steps a sound must last to count as each of these.
-TONE_STEPS, STATIC_STEPS, HISS_STEPS, FLOOR_STEPS = 5, 8, 30, 60
+TONE_STEPS, BLAST_STEPS, STATIC_STEPS, HISS_STEPS, FLOOR_STEPS = 5, 3, 8, 30, 60
 
 _STEP = round(STEP_SECONDS * MODEL_RATE)
 _BLOCK_STEPS = 1200
@@ -32,9 +32,10 @@ class Steadiness:
     level: Levels
     tone: Levels
     """A sound whose fine spectrum does not move."""
+    blast: Levels
     static: Levels
     hiss: Levels
-    """Both are sounds that fill all the bands."""
+    """These three are sounds that fill all the bands."""
     floor: Levels
     """Any sound that is under the speech throughout."""
 
@@ -52,11 +53,11 @@ def _levels(samples: Samples, loud: float) -> Floats:
     power = _spectra(samples / np.float32(loud))
     bands = power.reshape(len(power), _BANDS, -1).sum(axis=2)
     tone = _tone(power)
-    static, hiss = (
-        _broad(running(steps, bands, np.minimum)) for steps in (STATIC_STEPS, HISS_STEPS)
-    )
+    blast = _broad(running(BLAST_STEPS, bands, np.minimum), spare=0)
+    static = _broad(running(STATIC_STEPS, bands, np.minimum))
+    hiss = _broad(running(HISS_STEPS, bands, np.minimum))
     floor = decibels(running(FLOOR_STEPS, bands, np.minimum).sum(axis=1))
-    return np.array([decibels(bands.sum(axis=1)), tone, static, hiss, floor])
+    return np.array([decibels(bands.sum(axis=1)), tone, blast, static, hiss, floor])
 
 
 def _tone(power: Samples) -> Floats:
@@ -68,7 +69,8 @@ def _tone(power: Samples) -> Floats:
         running(TONE_STEPS + 1, least, np.minimum),
         running(TONE_STEPS + 1, most, np.maximum),
     )
-    lines = (least * (least > _STILL * most)).sum(axis=1)
+    # One harmonic of a monotonous vowel can hold as still, so lines count for less.
+    lines = (least * (least > _STILL * most)).sum(axis=1) / 4
     second_half = np.pad(lines, (TONE_STEPS, 0))[: len(lines)]
     return decibels(np.max([alone, lines, second_half], axis=0))
 
@@ -83,7 +85,6 @@ def _spectra(samples: Samples) -> Samples:
     return np.asarray(power[::2] + power[1::2])
 
 
-def _broad(bands: Samples) -> Floats:
-    """The level of the white noise that fits under three quarters of the telephone's bands."""
-    quartile = np.sort(bands[:, :_TELEPHONE_BANDS])[:, _TELEPHONE_BANDS // 4]
-    return decibels(quartile * _BANDS) + _BIAS_DB
+def _broad(bands: Samples, spare: int = 3) -> Floats:
+    """The level of the white noise that fits under all but `spare` of the telephone's bands."""
+    return decibels(np.sort(bands[:, :_TELEPHONE_BANDS])[:, spare] * _BANDS) + _BIAS_DB

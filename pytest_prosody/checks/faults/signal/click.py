@@ -42,7 +42,8 @@ def _distinct(impulses: Iterable[Impulse]) -> list[Impulse]:
 def _hit(turn: Turn, clicks: Sequence[Impulse], period: float | None, worst: float) -> Hit:
     first, last = clicks[0], clicks[-1]
     if len(clicks) > 1:
-        message = f"has {len(clicks)} clicks, {when([each.start for each in clicks], period)}"
+        times = when([each.start for each in clicks], period, turn.audio.offset)
+        message = f"has {len(clicks)} clicks, {times}"
     elif first.end - first.start > _SAME_CLICK_SECONDS:
         message = f"has a burst of noise {length(first.end - first.start)} long"
     else:

@@ -30,5 +30,5 @@ CLIPPING = FaultKind(
     limit=0.4,
     detect=detect,
     # A flat top is a still stretch with two sharp corners, and quiet endings are made loud.
-    explains=("dropout", "click", "cut_off", *MISHEARD),
+    explains=("dropout", "click", "cut_off", "fade", *MISHEARD),
 )

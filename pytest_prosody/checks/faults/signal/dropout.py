@@ -15,8 +15,9 @@ _TIMING_SECONDS = 0.0015
 _PERIOD_SECONDS = 0.008
 _HARD_IF_SHORT, _HARD, _FAINTER = 31.0, 27.0, 14.0
 # Sentences end and start under these levels, so digital silence between them is no fault.
-_LOUD_EDGE, _QUIET_EDGE, _FAINT_EDGE = -20.0, -32.0, -48.0
+_LOUD_EDGE, _QUIET_EDGE, _FAINT_EDGE = -18.0, -32.0, -48.0
 _WITHIN_A_WORD_SECONDS = 0.15
+_CLOSURE_DEPTH = 25.0
 _BURST_DB = 0.0
 # A codec softens the edges. Three gaps in ten seconds may each be this much softer.
 _SOFTER, _CLUSTER_SECONDS = 5.0, 10.0
@@ -31,7 +32,7 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
     members, period = recurrence([gap.start for gap in gaps], _sure(gaps), _TIMING_SECONDS)
     found = [gaps[index] for index in members]
     longest = max((1000 * (gap.end - gap.start) for gap in found), default=0.0)
-    return Finding(longest, [_hit(found, period, longest)] if longest > limit else [])
+    return Finding(longest, [_hit(turn, found, period, longest)] if longest > limit else [])
 
 
 def _apart_from_bursts(found: Marks) -> list[Gap]:
@@ -58,8 +59,13 @@ def _sure(gaps: Sequence[Gap]) -> list[bool]:
 def _margin(gap: Gap) -> float:
     """By how many dB it is harder than anything that a voice does."""
     hardness = max(min(gap.hardness, gap.depth + 6), gap.hardness - 15)
-    needed = _HARD_IF_SHORT if gap.end - gap.start < _PERIOD_SECONDS else _HARD
-    return hardness - needed - max(0.0, _LOUD_EDGE - min(gap.before, gap.after))
+    edge = min(gap.before, gap.after)
+    if gap.end - gap.start < _PERIOD_SECONDS:
+        hardness -= _HARD_IF_SHORT - _HARD
+    elif edge > _LOUD_EDGE:
+        # A codec blurs the edges but leaves the middle emptier than the closure of a plosive.
+        hardness += min(max(0.3 * (gap.depth - _CLOSURE_DEPTH), 0.0), 9.0)
+    return hardness - _HARD - max(0.0, _LOUD_EDGE - edge)
 
 
 def _inside_speech(gap: Gap) -> bool:
@@ -68,7 +74,7 @@ def _inside_speech(gap: Gap) -> bool:
     return in_a_word or min(gap.before, gap.after) > _QUIET_EDGE
 
 
-def _hit(gaps: Sequence[Gap], period: float | None, longest: float) -> Hit:
+def _hit(turn: Turn, gaps: Sequence[Gap], period: float | None, longest: float) -> Hit:
     lengths = sorted(gap.end - gap.start for gap in gaps)
     message, cause = f"drops out for {length(lengths[0])}", None
     if period:
@@ -78,7 +84,7 @@ def _hit(gaps: Sequence[Gap], period: float | None, longest: float) -> Hit:
         message = f"has {len(gaps)} gaps of up to {length(lengths[-1])}"
         cause = "a buffer runs dry, or packets are lost"
     if len(gaps) > 1:
-        message += f", {when([gap.start for gap in gaps], period)}"
+        message += f", {when([gap.start for gap in gaps], period, turn.audio.offset)}"
     start, end = gaps[0].start, gaps[-1].end
     return Hit(start, end, message, longest, times=len(gaps), period=period, cause=cause)
 
@@ -90,5 +96,5 @@ DROPOUT = FaultKind(
     features=(marks,),
     limit=2.0,
     detect=detect,
-    explains=("click", *MISHEARD, *MISMEASURED),
+    explains=("no_speech", "click", *MISHEARD, *MISMEASURED),
 )

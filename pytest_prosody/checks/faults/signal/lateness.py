@@ -1,22 +1,26 @@
-"""Long silence before the speech or after it. The other party of a call may fill it."""
+"""Long silence before the speech or after it."""
 
 from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
 from pytest_prosody.extraction.speech import other_party, segments
 from pytest_prosody.extraction.turn import Turn
 
+_IN_A_CALL = "The ends of a call are not one party's. Use assert_turn_taking."
+
 
 def late_start(turn: Turn, limit: float, amount: Amount) -> Finding:
-    if not segments(turn):
-        return Finding(None)
-    first = min(start for start, _ in (*segments(turn), *other_party(turn)))
-    return _silence(0.0, first, limit, "before it speaks")
+    return _unjudged(turn) or _silence(0.0, segments(turn)[0].start, limit, "before it speaks")
 
 
 def late_end(turn: Turn, limit: float, amount: Amount) -> Finding:
-    if not segments(turn):
-        return Finding(None)
-    last = max(end for _, end in (*segments(turn), *other_party(turn)))
-    return _silence(last, turn.duration, limit, "after its last word")
+    return _unjudged(turn) or _silence(
+        segments(turn)[-1].end, turn.duration, limit, "after its last word"
+    )
+
+
+def _unjudged(turn: Turn) -> Finding | None:
+    if other_party(turn):
+        return Finding(None, reason=_IN_A_CALL)
+    return None if segments(turn) else Finding(None)
 
 
 def _silence(start: float, end: float, limit: float, where: str) -> Finding:

@@ -11,8 +11,9 @@ from pytest_prosody.checks.faults.signal.repeat import is_stuck
 from pytest_prosody.checks.faults.signal.symptoms import MISHEARD, MISMEASURED
 from pytest_prosody.extraction.speech import sounds
 from pytest_prosody.extraction.turn import Turn
-from pytest_prosody.extraction.waveform.marks import marks
+from pytest_prosody.extraction.waveform.marks import Marks, marks
 from pytest_prosody.extraction.waveform.steadiness import (
+    BLAST_STEPS,
     FLOOR_STEPS,
     HISS_STEPS,
     NONE,
@@ -22,9 +23,9 @@ from pytest_prosody.extraction.waveform.steadiness import (
     Levels,
 )
 
-_OTHER_SOUND_STEPS = 20
+_OTHER_SOUND, _OTHER_SOUND_STEPS = "a sound that is not speech", 20
 # A long "sh" is static too, so what lasts no longer must be louder.
-_BRIEF_DB = 4.0
+_BRIEF_DB, _BRIEFEST_DB = 4.0, 14.0
 _AUDIBLE_DBFS = -50.0
 _CAUSES = {
     "shifted": "16-bit samples are one byte out of step, or have the wrong byte order",
@@ -32,6 +33,7 @@ _CAUSES = {
     "float": "32-bit floats are read as 16-bit samples",
 }
 _UNDECODED_DBFS = -9.0
+_SQUARE_PERCENT, _CHOPPED_GAPS = 30.0, 10
 
 Steps = NDArray[np.bool_]
 
@@ -41,11 +43,12 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
         return Finding(None)
     steady, speech = marks(turn).steadiness, _speech(turn)
     readings = [
+        ("static", steady.blast - _BRIEFEST_DB, BLAST_STEPS),
         ("static", steady.static - _BRIEF_DB, STATIC_STEPS),
         ("static", steady.hiss, HISS_STEPS),
         ("a tone", steady.tone, TONE_STEPS),
-        ("a sound that is not speech", _other_sound(steady.level, speech), _OTHER_SOUND_STEPS),
-        ("a sound that is not speech", steady.floor, FLOOR_STEPS),
+        (_OTHER_SOUND, _other_sound(steady.level, speech), _OTHER_SOUND_STEPS),
+        (_OTHER_SOUND, steady.floor, FLOOR_STEPS),
     ]
     free, worst = ~_stuck(turn), NONE
     covered: dict[str, Steps] = {}
@@ -95,12 +98,29 @@ def _hit(turn: Turn, covered: Mapping[str, Steps], speech: Steps, worst: float) 
     start = max(0.0, (int(steps[0]) - 1) * STEP_SECONDS)
     end = min(turn.duration, (int(steps[-1]) + 2) * STEP_SECONDS)
     seconds = min(len(steps) * STEP_SECONDS, turn.duration)
-    if speech[noisy].mean() > 0.5 and seconds >= HISS_STEPS * STEP_SECONDS:
-        message = f"is drowned by {name} for {seconds:.1f} s"
-    else:
-        message = f"has {seconds:.1f} s of {name}"
-    count = 1 + int(np.count_nonzero(np.diff(steps) > 1))
-    return Hit(start, end, message, worst, times=count, cause=_cause(turn, name, worst))
+    drowned = speech[noisy].mean() > 0.5 and seconds >= HISS_STEPS * STEP_SECONDS
+    return Hit(
+        start,
+        end,
+        f"is drowned by {name} for {seconds:.1f} s"
+        if drowned
+        else f"has {seconds:.1f} s of {name}",
+        worst,
+        times=1 + int(np.count_nonzero(np.diff(steps) > 1)),
+        cause=_cause(turn, name, worst),
+        gives_way_to=_better_names(marks(turn), name, seconds, drowned),
+    )
+
+
+def _better_names(found: Marks, name: str, seconds: float, drowned: bool) -> tuple[str, ...]:
+    """Speech that is chopped finely or overdriven into a square wave sounds like noise too."""
+    if found.encoding:
+        return ()
+    if drowned and any(each.percent > _SQUARE_PERCENT for each in found.ceilings):
+        return ("clipping",)
+    if name == _OTHER_SOUND and sum(gap.hardness > 30 for gap in found.gaps) >= _CHOPPED_GAPS:
+        return ("dropout",)
+    return ("click",) if name == "static" and seconds < STATIC_STEPS * STEP_SECONDS else ()
 
 
 def _cause(turn: Turn, name: str, level: float) -> str | None:

@@ -76,11 +76,11 @@ def _chains(times: Sequence[float], period: float, tolerance: float) -> list[lis
     return chains
 
 
-def when(times: Sequence[float], period: float | None) -> str:
-    """The end of a sentence about several events."""
+def when(times: Sequence[float], period: float | None, offset: float) -> str:
+    """The end of a sentence about several events, in a turn that starts `offset` into its call."""
     if period:
         return f"one every {length(period)}"
-    listed = ", ".join(f"{time:.2f}" for time in times[:_TIMES_LISTED])
+    listed = ", ".join(f"{offset + time:.2f}" for time in times[:_TIMES_LISTED])
     return f"{'at' if len(times) <= _TIMES_LISTED else 'the first at'} {listed} s"
 
 

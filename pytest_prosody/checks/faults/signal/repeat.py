@@ -91,7 +91,7 @@ def _hit(turn: Turn, replays: Sequence[Replay], worst: float) -> Hit:
         return hit._replace(gives_way_to=("wrong_words",)) if _is_a_phrase(turn, first) else hit
     starts = [each.start for each in replays]
     period = recurrence(starts, [True] * len(starts), _TIMING_SECONDS).period
-    message = f"plays {len(replays)} pieces again, {when(starts, period)}"
+    message = f"plays {len(replays)} pieces again, {when(starts, period, turn.audio.offset)}"
     cause = "chunks overlap" if period else "buffers are sent twice"
     return Hit(start, end, message, worst, times=len(replays), period=period, cause=cause)
 
@@ -104,5 +104,5 @@ REPEAT = FaultKind(
     # Slowing speech down by overlap-add repeats shorter pieces by design.
     limit=38.0,
     detect=detect,
-    explains=("dropout", "click", *MISHEARD, *MISMEASURED),
+    explains=("cut_off", "dropout", "click", "clipping", *MISHEARD, *MISMEASURED),
 )
