@@ -33,7 +33,7 @@ _CAUSES = {
     "float": "32-bit floats are read as 16-bit samples",
 }
 _UNDECODED_DBFS = -9.0
-_SQUARE_PERCENT, _CHOPPED_GAPS = 30.0, 10
+_SQUARE_PERCENT, _CHOPPED_GAPS = 45.0, 10
 
 Steps = NDArray[np.bool_]
 
@@ -108,15 +108,15 @@ def _hit(turn: Turn, covered: Mapping[str, Steps], speech: Steps, worst: float) 
         worst,
         times=1 + int(np.count_nonzero(np.diff(steps) > 1)),
         cause=_cause(turn, name, worst),
-        gives_way_to=_better_names(marks(turn), name, seconds, drowned),
+        gives_way_to=_better_names(marks(turn), name, seconds),
     )
 
 
-def _better_names(found: Marks, name: str, seconds: float, drowned: bool) -> tuple[str, ...]:
+def _better_names(found: Marks, name: str, seconds: float) -> tuple[str, ...]:
     """Speech that is chopped finely or overdriven into a square wave sounds like noise too."""
     if found.encoding:
         return ()
-    if drowned and any(each.percent > _SQUARE_PERCENT for each in found.ceilings):
+    if name != "a tone" and any(each.percent > _SQUARE_PERCENT for each in found.ceilings):
         return ("clipping",)
     if name == _OTHER_SOUND and sum(gap.hardness > 30 for gap in found.gaps) >= _CHOPPED_GAPS:
         return ("dropout",)
