@@ -15,6 +15,7 @@ from pytest_prosody import Audio, compare, evaluate, find_faults
 from pytest_prosody.cli.main import main
 from pytest_prosody.reporting.html import html
 from pytest_prosody.reporting.markdown import markdown
+from pytest_prosody.reporting.outputs import Outputs
 from pytest_prosody.reporting.stamp import commit_of
 from pytest_prosody.reporting.text import report_text
 from reported import HOSTILE, OPTIONS, recorded, results_of, run_pytest
@@ -193,15 +194,21 @@ def test_a_failure_leads_with_what_failed_and_only_names_the_rest():
     assert lines[1].startswith("audio: at 4.")
     assert re.fullmatch(r"dead_air FOUND 4(\.\d)? s up to 3 s", lines[3])
     assert lines[4:] == ["Passed: no_speech, fade."]
-    assert "no_speech not found - -" in " ".join(report_text(report, full=True).split())
+    assert "no_speech ok - -" in " ".join(report_text(report, full=True).split())
 
 
 def test_a_change_that_has_no_human_band_or_is_a_distance():
     quieter = report_text(compare((samples() / 4, RATE), REPLY, "loudness"))
-    assert "loudness low (-12.0 LUFS: the level is quieter than in the golden audio)" in quieter
+    assert "loudness low (-12.0 dB: the level is quieter than in the golden audio)" in quieter
     assert "percentile" not in quieter
     other = report_text(compare(MALE, REPLY, "timbre"))
     assert re.search(r"timbre high \([\d.]+ away: the voice is not the golden audio's\)", other)
+
+
+def test_odd_audio_and_an_odd_name_still_get_a_page(tmp_path):
+    odd = Audio(np.zeros(1), sample_rate=192_000, name="\udcff\0\x1b[2J")
+    Outputs(html=tmp_path / "r.html").write(results_of(recorded(find_faults(odd, "no_speech"))))
+    assert "it has no speech" in (tmp_path / "r.html").read_text(encoding="utf-8")
 
 
 def test_a_thousand_checks_stay_small():

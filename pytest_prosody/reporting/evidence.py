@@ -35,6 +35,10 @@ class Playable:
     excerpts: tuple[Excerpt, ...]
     golden: "Playable | None" = None
 
+    @property
+    def is_whole(self) -> bool:
+        return (self.excerpts[0].start, self.excerpts[0].end) == self.span
+
 
 @dataclass(frozen=True, kw_only=True)
 class TurnRow(TurnFigures):

@@ -15,8 +15,8 @@ _VOICING_GAP = 0.03
 _PITCH_TICKS = (50, 100, 150, 200, 300, 400, 600)
 _SECOND_STEPS = (0.2, 0.5, 1, 2, 5, 10, 20, 60, 120, 300, 600, 1800, 3600)
 _MOST_TICKS, _MOST_BEATS = 7, 100
-# The share of a phone's width that one letter of a label takes, in percent.
-_LETTER = 2.2
+# The share of a phone's width that one character of a label takes, in percent.
+_LETTER, _DIGIT = 2.2, 1.5
 
 
 class Label(NamedTuple):
@@ -90,20 +90,20 @@ class Timeline:
         return "".join(f"M{self.x(at):g} 0v10" for at in times if self.start <= at <= self.end)
 
     def fault_labels(self, faults: Iterable[Fault]) -> list[Label]:
-        return self._labels((fault, fault.kind) for fault in faults)
+        return self._labels(((fault, fault.kind) for fault in faults), _LETTER)
 
     def wait_labels(self, waits: Iterable[Span]) -> list[Label]:
         longest_first = sorted(waits, key=lambda wait: wait.start - wait.end)
         # Rounded twice, as the message of a slow reply is.
         named = ((wait, f"{round(wait.end - wait.start, 2):.1f} s") for wait in longest_first)
-        return self._labels(named)
+        return self._labels(named, _DIGIT)
 
-    def _labels(self, named: Iterable[tuple[Span | Fault, str]]) -> list[Label]:
+    def _labels(self, named: Iterable[tuple[Span | Fault, str]], letter: float) -> list[Label]:
         """Each at the start of its part. Where two would collide, the earlier in `named` stays."""
         taken: dict[Label, float] = {}
         for part, text in named:
-            width = _LETTER * (len(text) + 1)
-            left = min(self.percent(part.start), round(100 - width + _LETTER, 2))
+            width = letter * (len(text) + 1)
+            left = min(self.percent(part.start), round(100 - width + letter, 2))
             free = all(
                 right <= left or left + width <= each.percent for each, right in taken.items()
             )

@@ -50,7 +50,7 @@ def _failures(found: Findings[Any]) -> list[str]:
         if result.fails and (brief := result.brief(name))
     ]
     measures = [
-        name + f" ({brief.figure}: {brief.words})" * (index < _IN_HEADLINE)
+        f"{name} ({': '.join(brief) if index < _IN_HEADLINE else brief.figure})"
         for index, (name, brief) in enumerate(briefs)
     ]
     problems = [_in_brief(each, found.subject) for each in _varied(found.problems)[:_IN_HEADLINE]]
@@ -145,6 +145,7 @@ def reasons(found: Findings[Any], names: Collection[str]) -> list[str]:
     said = [headline(found), *found.notes]
     by_reason = defaultdict(list)
     for name in names:
-        if (reason := found.results[name].reason) and not any(reason in each for each in said):
-            by_reason[reason].append(name)
-    return [f"{_some(alike, found)}: {reason}" for reason, alike in by_reason.items()]
+        result = found.results[name]
+        if result.reason and not any(result.reason in each for each in said):
+            by_reason[" unmeasured" * (result.status == "unmeasured"), result.reason].append(name)
+    return [f"{_some(alike, found)}{how}: {why}" for (how, why), alike in by_reason.items()]

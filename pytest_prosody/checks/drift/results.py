@@ -8,6 +8,8 @@ from pytest_prosody.checks.placement import PlacedResult, percentile_text, value
 from pytest_prosody.checks.report import NO_VALUE, Brief
 from pytest_prosody.extraction.measures import MEASURES
 
+_UNIT_OF_A_CHANGE = {"LUFS": "dB", "dB under the speech": "dB"}
+
 
 @dataclass(frozen=True, kw_only=True)
 class DriftResult(PlacedResult):
@@ -20,7 +22,7 @@ class DriftResult(PlacedResult):
 
     @classmethod
     def header(cls, results: Sequence[Self]) -> list[str]:
-        return ["value", "golden", "change", "give or take", "passes", "human percentile"]
+        return ["value", "golden", "change", "give or take", "allowed", "human percentile"]
 
     def figures(self, name: str) -> list[str]:
         if MEASURES[name].is_distance:
@@ -70,5 +72,5 @@ class DriftResult(PlacedResult):
     def _amount(self, name: str, amount: float) -> str:
         if self.golden and MEASURES[name].matters.relative:
             return f"{amount / abs(self.golden):.1%}"
-        # In "10 dB under the speech", only the first word is the unit of a change.
-        return " ".join(MEASURES[name].format(amount).split()[:2])
+        unit = MEASURES[name].unit
+        return f"{MEASURES[name].number(amount)} {_UNIT_OF_A_CHANGE.get(unit, unit)}".rstrip()

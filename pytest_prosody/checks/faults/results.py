@@ -7,9 +7,6 @@ from typing import Self
 from pytest_prosody.checks.faults.kinds import KINDS
 from pytest_prosody.checks.report import NO_VALUE, Result
 
-FOUND = {"ok": "not found", "low": "FOUND", "high": "FOUND"}
-"""The statuses of a kind of fault, in words."""
-
 
 @dataclass(frozen=True, kw_only=True)
 class FaultResult(Result):
@@ -26,15 +23,18 @@ class FaultResult(Result):
         # With a limit of nothing, a fault is there or it is not, and no figure says how near it is.
         if self.value is None or not self.limit:
             return [NO_VALUE, NO_VALUE]
-        side = "more than" if KINDS[name].too_little_is_the_fault else "up to"
-        return [self._amount(self.value), f"{side} {self._amount(self.limit)}"]
+        too_little = KINDS[name].too_little_is_the_fault
+        beyond = self.value <= self.limit if too_little else self.value > self.limit
+        # Another fault may explain it, or other signs decide, and the figure would then mislead.
+        worst = self._amount(self.value) if beyond == self.is_flagged else NO_VALUE
+        return [worst, f"{'more than' if too_little else 'up to'} {self._amount(self.limit)}"]
 
     def meaning(self, name: str) -> str:
         return KINDS[name].words
 
     @property
     def status_text(self) -> str:
-        return FOUND.get(self.status, super().status_text)
+        return "FOUND" if self.is_flagged else super().status_text
 
     def properties(self) -> dict[str, str | float | None]:
         return {**super().properties(), "limit": self.limit}

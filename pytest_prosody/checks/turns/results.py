@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from pytest_prosody.checks.faults.results import FOUND
 from pytest_prosody.checks.report import NO_VALUE, Brief, Result
 from pytest_prosody.checks.turns.kinds import LATENCIES, TURN_KINDS
 
@@ -45,7 +44,7 @@ class TurnResult(Result):
 
     @property
     def status_text(self) -> str:
-        return super().status_text if self.pooled else FOUND.get(self.status, super().status_text)
+        return "FOUND" if self.is_flagged and not self.pooled else super().status_text
 
     def properties(self) -> dict[str, str | float | None]:
         return {**super().properties(), "limit": self.limit}
