@@ -109,7 +109,7 @@ CASES = (
         "A stray byte",
         "noise",
         lambda x, rate, at, _, seed: d.byte_shifted(x, rate, min(at, 1)),
-        ("",),
+        ("one",),
     ),
     Case("Misread", "noise", _by(d.misread), ("big_endian", "float32", "unsigned", "mulaw")),
     Case("Full-scale noise after, s", "noise", _noise_after, (16, 1)),

@@ -4,6 +4,7 @@
 
 Limits were set on the even-numbered files of each folder and on Piper's ljspeech reading the
 tuning script. Rates are measured on the odd-numbered files and on Piper reading the other script.
+Three limits (click, a climbing level, a tone under speech) were raised after false alarms there.
 """
 
 import csv
@@ -19,8 +20,17 @@ import numpy as np
 import soundfile
 
 from benchmarks import damage
-from benchmarks.material import data_folder, percent, print_table, recordings, script_run
+from benchmarks.material import (
+    VOICES,
+    data_folder,
+    percent,
+    piper,
+    print_table,
+    recordings,
+    script_run,
+)
 from benchmarks.signal_cases import CASES
+from benchmarks.texts import TEXTS
 from pytest_prosody import Audio, find_faults
 from pytest_prosody.checks.faults import signal
 from pytest_prosody.extraction.speech import sounds
@@ -113,6 +123,12 @@ def clean():
         "Piper john": piper_takes("john", 12),
         "Piper ljspeech": piper_takes("ljspeech", 8),
         "Piper cori": piper_takes("cori", 2),
+        "Piper, texts used for no limit": [
+            piper(f"{index}-{take}", text, voice)
+            for voice in VOICES
+            for take in range(5)
+            for index, text in enumerate(TEXTS[: 10 if take else 20])
+        ],
     }
     others = {
         "Whole agent turns that stop dead in a word": broken,

@@ -248,11 +248,17 @@ def test_the_reported_stray_byte_has_its_cause(data):
     assert "one byte out of step" in fault.cause
 
 
+def test_words_that_are_said_again_are_wrong_words(data):
+    folder = data / "audio/failing"
+    audio = Audio(folder / "extra_words.flac", text=(folder / "text.txt").read_text())
+    assert {fault.kind for fault in find_faults(audio).faults} == {"wrong_words"}
+
+
 def test_voices_in_other_languages_are_green(data):
     assert not find_faults(sorted(data.glob("audio/voices/*.mp3"))[::4], OWN).faults
 
 
-def test_a_failing_test_names_the_fault_and_its_period(project):
+def test_a_failing_test_names_the_fault_and_its_cause(project):
     project.makepyfile("""
         import numpy as np, soundfile
         from pytest_prosody import assert_no_faults
@@ -264,4 +270,4 @@ def test_a_failing_test_names_the_fault_and_its_period(project):
     """)
     result = project.runpytest()
     result.assert_outcomes(failed=1)
-    result.stdout.fnmatch_lines(["*gaps of 5 ms, one every 325 ms (dropout*"])
+    result.stdout.fnmatch_lines(["*one every 325 ms*chunks of 320 ms are joined with silence*"])

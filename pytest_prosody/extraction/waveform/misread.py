@@ -12,7 +12,7 @@ from pytest_prosody.extraction.waveform.pieces import Piece
 Stray = Literal["header", "overflow"]
 Encoding = Literal["shifted", "unsigned", "float"]
 
-_FULL_SCALE, _SIGN = 32768, np.int16(-32768)
+_FULL_SCALE = 32768
 _RIFF, _WAVE = (np.frombuffer(tag, "<i2") / _FULL_SCALE for tag in (b"RIFF", b"WAVE"))
 _SMOOTH, _ROUGH = 0.6, 0.9
 
@@ -43,9 +43,9 @@ def true_encoding(samples: Samples) -> Encoding | None:
     if len(samples) < 100:
         return None
     pcm = (samples * _FULL_SCALE).round().clip(-_FULL_SCALE, _FULL_SCALE - 1).astype("<i2")
-    # Read as signed, small samples lie near the rails, and jump from one to the other.
+    # Read as signed, small samples lie near the rails and jump across. Clipped ones pass through.
     at_the_rails = np.mean(abs(samples) > 0.7) > 0.6
-    if at_the_rails and np.mean(abs(samples) < 0.3) < 0.005 and _roughness(pcm ^ _SIGN) < _ROUGH:
+    if at_the_rails and np.mean(abs(samples) < 0.3) < 0.005 and len(np.unique(pcm)) > len(pcm) / 10:
         return "unsigned"
     if at_the_rails or _roughness(pcm) < _ROUGH:
         return None

@@ -1,7 +1,7 @@
 """A piece of the waveform plays again."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
@@ -20,8 +20,7 @@ _SENTENCE_SECONDS, _ONSET_SECONDS, _WAIT_SECONDS = 0.3, 0.1, 3.0
 
 
 def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
-    replays = [each for each in marks(turn).replays if _beyond_chance(each)]
-    replays = [each for each in replays if not _is_a_second_prompt(turn, each)]
+    replays = _without_second_prompts(turn, filter(_beyond_chance, marks(turn).replays))
     if _says_a_sentence_twice(turn.audio.text or ""):
         replays = [each for each in replays if each.lag < _SENTENCE_SECONDS]
     worst = 1000 * max(map(_seconds, replays), default=0.0)
@@ -59,13 +58,15 @@ def _is_a_phrase(turn: Turn, replay: Replay) -> bool:
     return after_a_pause and source > onsets[0] + _ONSET_SECONDS
 
 
-def _is_a_second_prompt(turn: Turn, replay: Replay) -> bool:
+def _without_second_prompts(turn: Turn, replays: Iterable[Replay]) -> list[Replay]:
     """An agent that has waited for an answer may play its line again."""
-    return any(
-        later.start - earlier.end > _WAIT_SECONDS
-        and replay.start - replay.lag < earlier.end < later.start < replay.end
-        for earlier, later in pairwise(sounds(turn))
-    )
+    pauses = ((earlier.end, later.start) for earlier, later in pairwise(sounds(turn)))
+    waits = [(start, end) for start, end in pauses if end - start > _WAIT_SECONDS]
+    return [
+        each
+        for each in replays
+        if not any(each.start - each.lag < start and end < each.end for start, end in waits)
+    ]
 
 
 def _says_a_sentence_twice(text: str) -> bool:
@@ -77,23 +78,25 @@ def _says_a_sentence_twice(text: str) -> bool:
 
 def _hit(turn: Turn, replays: Sequence[Replay], worst: float) -> Hit:
     first, last = replays[0], replays[-1]
-    start, end = first.start, last.end
-    if all(abs(each.lag - first.lag) < 0.001 for each in replays) and (
-        len(replays) == 1 or first.lag > 1
-    ):
-        times = max(1, round((last.end - first.start) / first.lag))
-        if times > 1:
-            message = f"plays the same {length(first.lag)} {times} more times"
-            cause = "a buffer is stuck" if first.lag < 1 else "the audio is looped"
-            return Hit(start, end, message, worst, times=times, period=first.lag, cause=cause)
-        message = f"plays {length(last.end - first.start)} again from {length(first.lag)} before"
-        hit = Hit(start, end, message, worst, cause="a buffer is sent twice")
-        return hit._replace(gives_way_to=("wrong_words",)) if _is_a_phrase(turn, first) else hit
+    in_step = first.lag > 1 and all(abs(each.lag - first.lag) < 0.001 for each in replays)
+    if len(replays) == 1 or in_step:
+        return _one_source(turn, first._replace(end=last.end), worst)
     starts = [each.start for each in replays]
     period = recurrence(starts, [True] * len(starts), _TIMING_SECONDS).period
     message = f"plays {len(replays)} pieces again, {when(starts, period, turn.audio.offset)}"
     cause = "chunks overlap" if period else "buffers are sent twice"
-    return Hit(start, end, message, worst, times=len(replays), period=period, cause=cause)
+    return Hit(first.start, last.end, message, worst, times=len(starts), period=period, cause=cause)
+
+
+def _one_source(turn: Turn, replay: Replay, worst: float) -> Hit:
+    start, end, lag = replay[:3]
+    if (times := round((end - start) / lag)) > 1:
+        message = f"plays the same {length(lag)} {times} more times"
+        cause = "a buffer is stuck" if lag < 1 else "the audio is looped"
+        return Hit(start, end, message, worst, times=times, period=lag, cause=cause)
+    message = f"plays {length(end - start)} again from {length(lag)} before"
+    better = ("wrong_words",) if _is_a_phrase(turn, replay) else ()
+    return Hit(start, end, message, worst, cause="a buffer is sent twice", gives_way_to=better)
 
 
 REPEAT = FaultKind(
