@@ -154,10 +154,13 @@ def found(made, change=as_it_is, with_text=False):
     return percent(outcomes) if outcomes else ""
 
 
+def some(turns):
+    return random.Random(0).sample(turns, min(len(turns), 100))
+
+
 def whole_rows(by_group):
     for name, turns in by_group.items():
-        texts = [turn for turn in turns if turn[1]]
-        texts = random.Random(0).sample(texts, min(len(texts), 100))
+        texts = some([turn for turn in turns if turn[1]])
         yield (
             name,
             false_alarms(turns),
@@ -192,6 +195,21 @@ def delivery_rows(by_group):
     yield "padded, checked for signal faults too", "", named_among_all_kinds(made)
 
 
+def default_rows(by_group):
+    """With no text, `garbled` has the words timed, and `cut_off` then uses them."""
+
+    def found_in(samples, rate):
+        report = find_faults((samples, rate), ["cut_off", "garbled"])
+        return any(fault.kind == "cut_off" for fault in report.faults)
+
+    for name, turns in by_group.items():
+        if texts := [turn for turn in turns if turn[1]]:
+            whole = [read(path) for path, _ in some(texts)]
+            failed = sum(found_in(trimmed(samples, rate), rate) for samples, rate in whole)
+            made = [found_in(samples, rate) for samples, rate, _ in cuts(texts, CUTS // 2)]
+            yield name, f"{failed} of {len(whole)}", percent(made)
+
+
 if __name__ == "__main__":
     by_group = groups()
     header = [
@@ -206,3 +224,5 @@ if __name__ == "__main__":
     header = ["Cuts found", "Any word", "With text", "The last word", "The last word, with text"]
     print_table(header, cut_rows(by_group))
     print_table(["Delivered", "Whole turns failed", "Cuts found"], delivery_rows(by_group))
+    header = ["No text, words timed", "Trimmed turns failed", "Cuts found"]
+    print_table(header, default_rows(by_group))

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from pytest_prosody.audio.timings import Word
 from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
-from pytest_prosody.extraction.ctc.transcript import Transcript
 from pytest_prosody.extraction.ending import SILENT, Ending, ending
 from pytest_prosody.extraction.speech import other_party, segments
 from pytest_prosody.extraction.turn import Turn, feature
@@ -20,9 +19,14 @@ _LAST_SECONDS, _OPEN_WORD_SECONDS, _INTERRUPTION_SECONDS = 0.03, 0.015, 0.5
 
 
 @feature(version=None)
-def _read_against_text(turn: Turn) -> Transcript:
-    """With no text, this kind needs no model."""
-    return Transcript(()) if turn.audio.text is None else transcript(turn)
+def _missing_ending(turn: Turn) -> str | None:
+    return None if turn.audio.text is None else transcript(turn).missing_ending
+
+
+def _words_at_hand(turn: Turn) -> Sequence[Word]:
+    """Those that the text or another kind has had timed. They are not worth a model to this one."""
+    followed = turn.knows(transcript) and not transcript(turn).unfollowed
+    return transcript(turn).words if followed else ()
 
 
 def _weighted_level(end: Ending, words: Sequence[Word]) -> float:
@@ -39,11 +43,11 @@ def _weighted_level(end: Ending, words: Sequence[Word]) -> float:
 def _detect(turn: Turn, limit: float, amount: Amount) -> Finding:
     if not segments(turn):
         return Finding(None)
-    end, read = ending(turn), _read_against_text(turn)
+    end = ending(turn)
     own_limit = CUT_OFF.name in amount.given_limits
-    level = end.last_30_ms if own_limit else _weighted_level(end, read.words)
+    level = end.last_30_ms if own_limit else _weighted_level(end, _words_at_hand(turn))
     start = max(0.0, end.time - _LAST_SECONDS)
-    if missing := read.missing_ending:
+    if missing := _missing_ending(turn):
         hit = Hit(start, turn.duration, f"stops before the end of its text: {missing}", level)
     elif level > limit:
         loudness = f"{-end.last_30_ms:.0f} dB under" if end.last_30_ms < -0.5 else "at"
@@ -60,7 +64,7 @@ CUT_OFF = FaultKind(
     name="cut_off",
     unit="dB",
     words="an ending in mid-speech",
-    features=(segments, ending, other_party, _read_against_text),
+    features=(segments, ending, other_party, _missing_ending),
     detect=_detect,
     limit=-15.0,
     negative_limit=True,
