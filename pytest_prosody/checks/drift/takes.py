@@ -9,7 +9,7 @@ from msgspec import Meta
 from pytest_prosody.extraction.deep_pitch import deep_pitch_track
 from pytest_prosody.extraction.measures.measure import Reading
 from pytest_prosody.extraction.measures.pitch import WORTH_OF_UNRELIABLE_PITCH
-from pytest_prosody.extraction.measures.rhythm import bridged
+from pytest_prosody.extraction.measures.rhythm import bridged, rhythm_evidence
 from pytest_prosody.extraction.pitch import pitch_metrics, pitch_track, unreliability
 from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.extraction.words import transcript
@@ -56,7 +56,7 @@ class Take:
             return self.evidence[name]
         if name in GROUPS["pitch"]:
             return self.voiced_seconds * (WORTH_OF_UNRELIABLE_PITCH if self.pitch_unreliable else 1)
-        return self.speech_seconds
+        return rhythm_evidence(name, self.speech_seconds, self.pauses)
 
     @property
     def word_count(self) -> int:

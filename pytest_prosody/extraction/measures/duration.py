@@ -14,7 +14,7 @@ from pytest_prosody.extraction.measures.measure import (
 from pytest_prosody.extraction.speech import segments
 from pytest_prosody.extraction.turn import Turn
 
-DURATION_SPREAD = Spread(0.11, floor=0.02)
+DURATION_SPREAD = Spread(0.18, floor=0.007, power=0.7, most=0.15)
 
 
 def _of_take(turn: Turn) -> Reading:

@@ -67,7 +67,13 @@ def _of_take(name: str, turn: Turn) -> Reading:
         return replace(reading, applies=False)
     if segments(turn) and not (bridged(turn) or transcript(turn).mismatch):
         return Reading(reason="No word was heard. Give `text`.", applies=False)
-    return replace(reading, evidence=reading.seconds)
+    pauses = sum(len(stretch.pauses) for stretch in bridged(turn))
+    return replace(reading, evidence=rhythm_evidence(name, reading.seconds, pauses))
+
+
+def rhythm_evidence(name: str, seconds: float, pauses: int) -> float:
+    """In seconds. The mean of one or two pauses is unsteady however long the speech is."""
+    return min(seconds, 1 + 2 * pauses) if name == "mean_pause_duration" else seconds
 
 
 def _seconds(used: Sequence[Stretch]) -> float:
