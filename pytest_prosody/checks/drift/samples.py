@@ -61,6 +61,7 @@ class Sampler:
     def __init__(self, pairing: Pairing, reworded: Collection[str] = ()) -> None:
         """`reworded` names takes that say much more or less than their line."""
         self.same_text, self._reworded = pairing.same_text, reworded
+        self._by_order = pairing.by == "order"
         self._all = Line(
             [take for line in pairing.lines for take in line.takes] + pairing.added,
             [take for line in pairing.lines for take in line.golden] + pairing.missing,
@@ -75,7 +76,9 @@ class Sampler:
         self._keeps_floor = any(take.above_floor is None for take in self._all.golden)
 
     def samples(self, measure: Measure) -> list[Sample]:
-        spread = measure.noise.same_text if self.same_text else measure.noise.other_text
+        # Equal lengths only suggest equal words, and a spectrum depends much on the words.
+        alike = self.same_text and not (self._by_order and measure.is_distance)
+        spread = measure.noise.same_text if alike else measure.noise.other_text
         if spread is None:
             return []
         if measure.ignores_words:

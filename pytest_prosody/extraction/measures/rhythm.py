@@ -32,7 +32,7 @@ from pytest_prosody.extraction.words import transcript, trusted_times
 MIN_SPEECH_SECONDS = 1.5
 _REPRESENTATIVE_SHARE = 0.5
 # Ten takes without a pause do not rule one out in the next.
-_PAUSES_COME_AND_GO = 0.9
+_PAUSES_COME_AND_GO = 1.0
 
 
 @feature(version=None, uses=(segments, transcript))
@@ -150,7 +150,7 @@ ARTICULATION_RATE = _measure(
     decimals=0,
     words=("the pace between pauses", "slower", "faster"),
     scale=LOGARITHMIC,
-    noise=Noise(Spread(0.1, floor=0.01), Spread(0.3, floor=0.08), steadiest=0.2),
+    noise=Noise(Spread(0.125, floor=0.005, power=0.55), Spread(0.3, floor=0.08), steadiest=0.2),
     bad_take=math.log(1.25),
     alarm_share=3,
     per_word=True,
@@ -163,7 +163,7 @@ PAUSE_RATIO = _measure(
     decimals=3,
     words=("the time spent pausing", "shorter", "longer"),
     scale=LINEAR,
-    noise=Noise(Spread(0.11), Spread(0.2, floor=0.03), _PAUSES_COME_AND_GO),
+    noise=Noise(Spread(0.13, power=0.55), Spread(0.2, floor=0.03), _PAUSES_COME_AND_GO),
     matters=Tolerance(0.03, relative=False),
     counts_pauses=True,
 )
