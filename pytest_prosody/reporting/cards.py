@@ -22,7 +22,7 @@ from pytest_prosody.reporting.verdicts import Judged, Verdict
 
 MOST_IN_DETAIL = 100
 # In characters of base64. What passed is played only while the page is still small.
-AUDIO_BUDGET, AUDIO_BUDGET_FOR_PASSES = 10_000_000, 2_000_000
+AUDIO_BUDGET, AUDIO_BUDGET_FOR_PASSES = 6_000_000, 2_000_000
 
 
 @dataclass

@@ -39,7 +39,8 @@ def headline(found: Findings[Any]) -> str:
 
 def gist(record: AnyRecord) -> str:
     """The headline without its preamble, for where only a few words fit."""
-    return record.error or ", ".join(_failures(record)) or headline(record)
+    failures = ", ".join(_failures(record))
+    return record.error or failures or headline(record).removeprefix(f"{record.subject} is ")
 
 
 def _failures(found: Findings[Any]) -> list[str]:
@@ -74,7 +75,8 @@ def _first(parts: Sequence[str], total: int) -> list[str]:
 
 
 def _some(names: Sequence[str], found: Findings[Any]) -> str:
-    return "all metrics" if len(names) == len(found.results) > 2 else ", ".join(names)
+    applying = [name for name, each in found.results.items() if each.status != "not_applicable"]
+    return "all metrics" if len(names) > 2 and set(names) == set(applying) else ", ".join(names)
 
 
 def _in_brief(problem: Problem, subject: str) -> str:
