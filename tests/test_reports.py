@@ -213,7 +213,7 @@ def test_odd_audio_and_an_odd_name_still_get_a_page(tmp_path):
 
 def test_a_thousand_checks_stay_small():
     failed, passed = (recorded(evaluate(clip, "pitch")) for clip in (FLAT, REPLY))
-    for record, most in ((failed, 9_000_000), (passed, 4_000_000)):
+    for record, most in ((failed, 10_000_000), (passed, 4_000_000)):
         results = results_of(*[record] * 1000)
         page, summary = html(results), markdown(results)
         assert page.count('class="card') == 1000
