@@ -21,6 +21,7 @@ from benchmarks.material import piper, recordings
 RATE = 16_000
 _FRAME = RATE // 100
 _EDGE_DB, _TAIL = 35, 0.1
+_BLIP = 6
 _LOUD = 0.15
 USER, AGENT = 0, 1
 
@@ -41,7 +42,7 @@ def phrases(samples, pause=0.25, doubt=0.05):
     """The stretches between pauses, at one level.
 
     One is left out if a limit of 25 dB would move an edge by over `doubt` seconds, as after a
-    breath or an echo of the room: its times are not known.
+    breath or an echo of the room, or if it starts with a blip: its times are not known.
     """
     no_rumble = sosfiltfilt(butter(4, 100, "highpass", fs=RATE, output="sos"), samples)
     power = no_rumble[: len(samples) // _FRAME * _FRAME].reshape(-1, _FRAME).var(axis=1)
@@ -53,7 +54,8 @@ def phrases(samples, pause=0.25, doubt=0.05):
     for run in np.split(heard, np.flatnonzero(np.diff(heard) > pause * 100) + 1):
         first, last = run[0], run[-1] + 1
         inside, near = power[first:last], round(doubt * 100) + 1
-        if min(inside[:near].max(), inside[-near:].max()) > loud / 10**2.5:
+        is_word = inside[_BLIP : 3 * _BLIP].max(initial=0) > faint
+        if is_word and min(inside[:near].max(), inside[-near:].max()) > loud / 10**2.5:
             start = max(0, first * _FRAME - tail)
             cut = samples[start : last * _FRAME + tail] * _LOUD / float(loud) ** 0.5
             found.append(Phrase(cut, first / 100 - start / RATE, float(last - first) / 100))

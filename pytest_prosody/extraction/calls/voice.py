@@ -22,7 +22,7 @@ from pytest_prosody.extraction.calls.own_sound import (
     loud,
     own_sound,
 )
-from pytest_prosody.extraction.pitch import CEILING_HZ, FLOOR_HZ
+from pytest_prosody.extraction.pitch import CEILING_HZ
 from pytest_prosody.extraction.speech import find_sounds, frame_levels
 
 Mask = NDArray[np.bool_]
@@ -32,12 +32,13 @@ _WORTH_HEARING, _EDGE, _BYSTANDER, _LEFT_OF_AN_ECHO = -42.0, -35.0, -27.0, -18.0
 _MID_WORD, _STATIC = -18.0, -12.0
 _STANDS_OUT_DB = 10.0
 _FLAT = 0.35
+_DEEPEST_HZ = 50.0
 
 # In frames.
 _MARGIN, _LONGEST_HEARING = 20, 6000
 _CLOSURE, _BETWEEN_WORDS = 16, 30
-_SILERO_LATE, _SILERO_EARLY = 50, 30
-_VOICED, _WORD, _SHORT, _SURELY_SPEECH = 6, 40, 100, 150
+_SILERO_LATE, _SILERO_EARLY, _DRAWN_OUT = 60, 30, 150
+_VOICED, _WORD, _SHORT, _SURELY_SPEECH = 6, 35, 100, 130
 
 
 class Burst(NamedTuple):
@@ -71,7 +72,7 @@ def find_voice(read: Read, own: Spectra, other: Spectra, cache_dir: Path) -> Voi
     static = (own.level > reference + _STATIC) & (own.flatness > _FLAT) & ~speech
     known = speech | static
     for first, last in _runs(speech, _BETWEEN_WORDS):
-        if not _is_the_party(read, sound, known, first, last, reference):
+        if not _is_the_party(read, sound, heard, known, first, last, reference):
             speech[first:last] = False
     return Voice(
         tuple(
@@ -127,7 +128,7 @@ def _with_true_edges(heard: Mask, audible: Mask) -> Mask:
     """Each audible run that holds speech. Where it runs on, as music does, Silero's edge stands."""
     speech = np.zeros_like(heard)
     for first, last in _runs(audible, _CLOSURE):
-        parts = _runs(heard[first:last] & audible[first:last], _SILERO_LATE)
+        parts = _runs(heard[first:last] & audible[first:last], _DRAWN_OUT)
         for onset, offset in parts:
             start = first if onset <= _SILERO_LATE else first + onset
             stop = last if last - first - offset <= _SILERO_EARLY else first + offset
@@ -136,19 +137,19 @@ def _with_true_edges(heard: Mask, audible: Mask) -> Mask:
 
 
 def _is_the_party(
-    read: Read, sound: OwnSound, known: Mask, first: int, last: int, reference: float
+    read: Read, sound: OwnSound, heard: Mask, known: Mask, first: int, last: int, reference: float
 ) -> bool:
     level = loud(sound.level[first:last])
     under_the_other = np.mean(sound.other[first:last] > level) > 0.5
     if level < reference + (_LEFT_OF_AN_ECHO if under_the_other else _BYSTANDER):
         return False
-    if last - first >= _SURELY_SPEECH:
+    if (spoken := np.count_nonzero(heard[first:last])) >= _SURELY_SPEECH:
         return True
     # Silero takes a moment of music, or a cough, for a short word.
     sides = slice(max(0, first - _SHORT), first), slice(last, last + _SHORT)
     rivals = ((sound.level[side] > level - _STANDS_OUT_DB) & ~known[side] for side in sides)
     crowded = sum(np.count_nonzero(each) > _SHORT / 4 for each in rivals)
-    if crowded > (last - first >= _WORD):
+    if crowded > (spoken >= _WORD):
         return False
     return _voiced_frames(read, first, last) >= _VOICED
 
@@ -156,8 +157,8 @@ def _is_the_party(
 def _voiced_frames(read: Read, first: int, last: int) -> int:
     import parselmouth
 
-    samples = read(*_span(first - 3, last + 3)).astype(np.float64)
+    samples = read(*_span(first - 4, last + 4)).astype(np.float64)
     pitch = parselmouth.Sound(samples, MODEL_RATE).to_pitch_ac(
-        pitch_floor=FLOOR_HZ, pitch_ceiling=CEILING_HZ, silence_threshold=0.1
+        pitch_floor=_DEEPEST_HZ, pitch_ceiling=CEILING_HZ, silence_threshold=0.1
     )
     return int(pitch.count_voiced_frames())
