@@ -32,7 +32,7 @@ _WORTH_HEARING, _EDGE, _BYSTANDER, _LEFT_OF_AN_ECHO = -42.0, -35.0, -27.0, -18.0
 _MID_WORD, _STATIC = -18.0, -12.0
 _STANDS_OUT_DB = 10.0
 _FLAT = 0.35
-_DEEPEST_HZ = 50.0
+_DEEPEST_HZ = 60.0
 
 # In frames.
 _MARGIN, _LONGEST_HEARING = 20, 6000
@@ -159,6 +159,10 @@ def _voiced_frames(read: Read, first: int, last: int) -> int:
 
     samples = read(*_span(first - 4, last + 4)).astype(np.float64)
     pitch = parselmouth.Sound(samples, MODEL_RATE).to_pitch_ac(
-        pitch_floor=_DEEPEST_HZ, pitch_ceiling=CEILING_HZ, silence_threshold=0.1
+        1 / FRAMES_PER_SECOND,
+        pitch_floor=_DEEPEST_HZ,
+        pitch_ceiling=CEILING_HZ,
+        silence_threshold=0.1,
+        voicing_threshold=0.35,
     )
     return int(pitch.count_voiced_frames())
