@@ -3,8 +3,8 @@
     python -m benchmarks.fit_timbre
 
 A linear discriminant analysis of the spectral envelope, on the even-numbered files of read/,
-voices/ and agent/ and on ljspeech's tuning script. Other words, another pitch, a codec and faint
-hiss all count as variation within a voice, so the axes learn to ignore them.
+voices/, agent/ and greeting/ and on ljspeech's tuning script. Other words, another take, another
+pitch, a codec and faint hiss all count as variation within a voice, which the axes then ignore.
 """
 
 import json
@@ -40,6 +40,15 @@ def scatter_between_seconds(voices):
     return np.cov(np.transpose(rows))
 
 
+def scatter_between_takes(lines):
+    rows = []
+    for paths in lines:
+        takes = [frames(*soundfile.read(path)) for path in paths]
+        means = np.array([take.mean(axis=0) for take in takes])
+        rows.extend((means - means.mean(axis=0)) * np.sqrt(np.mean(list(map(len, takes))) / SECOND))
+    return np.cov(np.transpose(rows))
+
+
 def scatter_from(change, clips):
     moves = np.array(
         [
@@ -56,8 +65,8 @@ def main():
     paths = recordings("read/*.flac")[::2] + recordings("voices/*.mp3")[::2]
     clips = [soundfile.read(path, dtype="float32") for path in paths]
     voices = [frames(*clip) for clip in clips]
-    piper = [path for path, _ in script_run("ljspeech", 0, tuning=True)]
-    for turns in (recordings("agent/*.flac")[::2], piper):
+    piper = [[path for path, _ in script_run("ljspeech", n, tuning=True)] for n in range(6)]
+    for turns in (recordings("agent/*.flac")[::2], piper[0]):
         voices.append(np.concatenate([frames(*soundfile.read(path)) for path in turns]))
 
     clips = [(samples[: 6 * rate], rate) for samples, rate in clips]
@@ -67,10 +76,14 @@ def main():
         (2, lambda x, rate, index: damage.with_noise(x, rate, 30, ("white", "pink")[index % 2])),
     )
     within = scatter_between_seconds(voices)
+    within += 3 * scatter_between_takes(zip(*piper, strict=True))
+    within += 0.7 * scatter_between_takes([recordings("greeting/*.flac")[::2]])
     within += sum(weight * scatter_from(change, clips) for weight, change in changes)
     within += 0.003 * within.diagonal().mean() * np.eye(len(within))
     means = np.array([voice.mean(axis=0) for voice in voices])
-    axes = eigh(np.cov(means.T), within)[1].T[::-1][:AXES]
+    ratios, axes = eigh(np.cov(means.T), within)
+    # An axis along which voices hardly differ would add only noise.
+    axes = (axes * np.sqrt(ratios.clip(0) / (ratios + 4))).T[::-1][:AXES]
     # Each points the same way whatever LAPACK chose, and two voices are typically 1 apart.
     axes *= np.sign(axes[np.arange(AXES), np.abs(axes).argmax(axis=1)])[:, None]
     points = means @ axes.T

@@ -8,6 +8,7 @@ tuning script. These rates are for the odd-numbered files and the other script.
 
 import csv
 import random
+import string
 import sys
 import time
 from collections import Counter
@@ -50,6 +51,11 @@ def _joined(sides):
     return Side([s.takes[0] for s in sides], tuple(s.turns[0] for s in sides), readings)
 
 
+def _other_words():
+    """A text that no other take has, which spares the word timer finding that out."""
+    return "".join(RANDOM.choices(string.ascii_lowercase, k=20))
+
+
 def held_out(pattern):
     return recordings(pattern)[1::2]
 
@@ -86,7 +92,7 @@ def unchanged():
     pairs = permutations(greetings, 2)
     rows.append(_row("Greeting, 1 against 1", [named([new], [old]) for new, old in pairs]))
     for folder in ("scripted", "agent"):
-        turns = [take(path) for path in held_out(f"{folder}/*.flac")]
+        turns = [take(path, _other_words()) for path in held_out(f"{folder}/*.flac")]
         for size in (1, 3, 10):
             draws = [RANDOM.sample(turns, 2 * size) for _ in range(200)]
             outcomes = [named(each[:size], each[size:]) for each in draws]
@@ -160,7 +166,9 @@ def _matched(paths, sex):
 def _pieces(path, count, same_words):
     samples, rate = read(path, 90)
     return [
-        take((piece, rate), f"Line {'abcdefghij'[n]}." if same_words else None, ["timbre"])
+        take(
+            (piece, rate), f"Line {'abcdefghij'[n]}." if same_words else _other_words(), ["timbre"]
+        )
         for n, piece in enumerate(np.array_split(samples, count))
     ]
 
@@ -170,7 +178,7 @@ def voices():
         return named(new, golden, ["timbre"])
 
     readers, sexes = held_out("read/*.flac"), manifest("read", "sex")
-    whole = {path: take(path, None, ["timbre"]) for path in readers}
+    whole = {path: take(path, _other_words(), ["timbre"]) for path in readers}
     pairs = _matched(readers, lambda path: sexes[path.name])
     rows = [_row("Another reader, 15 s", [timbre([whole[a]], [whole[b]]) for a, b in pairs])]
 

@@ -15,7 +15,7 @@ ZONE_STARTS = np.array([0, 130, 300, 700, 1200, 2000, 3000, 4500, 6500, 9000, 13
 
 _BLOCK_FRAMES, _BLOCK_STEP = 20, 5
 _LOUD_FRAMES = 15
-_SPEECH_DB, _VOWEL_DB, _DIGITAL_SILENCE_DB, _ENVELOPE_DEPTH_DB = 25, 15, 80, 45
+_SPEECH_DB, _VOWEL_DB, _DIGITAL_SILENCE_DB, _ENVELOPE_DEPTH_DB = 25, 10, 80, 50
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -37,7 +37,7 @@ class Spectrum:
     vowel_seconds: float
 
 
-@feature(version=1)
+@feature(version=2)
 def spectrum(turn: Turn) -> Spectrum | None:
     """None for digital silence."""
     bands, weighted = band_powers(turn.clip)
@@ -94,9 +94,9 @@ def _quantile(columns: Powers, share: float) -> Powers:
 
 
 def _smoothing() -> Powers:
-    """Triangles too wide to resolve harmonics, which end below where codecs begin to cut."""
-    corners = np.geomspace(50 + 1500, 5200 + 1500, 30) - 1500
-    widths = np.maximum((corners[2:] - corners[:-2]) / 2, 300)
+    """Triangles that blur the harmonics, which end below where codecs begin to cut."""
+    corners = np.geomspace(50 + 1500, 5200 + 1500, 40) - 1500
+    widths = np.maximum((corners[2:] - corners[:-2]) / 2, 200)
     triangles = 1 - np.abs(CENTRES[:, None] - corners[1:-1]) / widths
     return np.asarray(triangles.clip(min=0), np.float32)
 

@@ -41,5 +41,5 @@ NOISE_FLOOR = Measure(
     noise=Noise(Spread(1.2, floor=1.7, most=2.6), Spread(2.0, floor=2.5, most=3.6)),
     matters=Tolerance(10.0, relative=False),
     bad_take=10.0,
-    explains=("timbre",),
+    explains=("timbre", "leading_silence"),
 )

@@ -21,7 +21,7 @@ from pytest_prosody.extraction.turn import FRAME_SECONDS, Turn
 _Semitones = NDArray[np.float64]
 _LOOK_BACK_SECONDS = 1.5
 # All in frames.
-_TAIL, _APPROACH, _TURNING = 8, 60, 10
+_TAIL, _APPROACH, _TURNING = 6, 60, 10
 _SHORTEST_RUN, _SHORTEST_LEAP, _PAUSE = 5, 15, 35
 # All in semitones.
 _BREAK, _LEAP, _CREAK, _SQUEAK = 3, 9, -11, 14
@@ -78,8 +78,8 @@ QUESTION_RISE = Measure(
     features=(deep_pitch_track, question_ends),
     pooled=partial(mean_of_takes, _of_take),
     of_take=_of_take,
-    scale=LINEAR,
-    noise=Noise(Spread(2.7), Spread(4.0)),
+    scale=LINEAR.within(-8, 8),
+    noise=Noise(Spread(2.4), Spread(4.0)),
     matters=Tolerance(3.0, relative=False),
     bad_take=6.0,
 )

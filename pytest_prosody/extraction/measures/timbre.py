@@ -47,10 +47,10 @@ TIMBRE = Measure(
     is_distance=True,
     scale=LINEAR,
     noise=Noise(
-        Spread(0.32, floor=0.06, power=0.55, most=0.8),
-        Spread(0.68, floor=0.1, power=0.6, most=0.8),
-        dimensions=10,
+        Spread(0.24, floor=0.05, power=0.55, most=0.6),
+        Spread(0.56, floor=0.1, power=0.7, most=0.8),
+        dimensions=8,
     ),
-    matters=Tolerance(0.4, relative=False),
-    bad_take=0.45,
+    matters=Tolerance(0.35, relative=False),
+    bad_take=0.4,
 )
