@@ -152,6 +152,14 @@ def test_a_sentence_that_the_text_has_twice_may_be_the_same_samples():
     assert names(twice, kinds="repeat", text=f"{text} {text}") == []
 
 
+def test_a_gap_just_after_a_syllable_starts_is_still_a_dropout():
+    for at in damage.loud_moments(GOOD, RATE, 6, within_db=3):
+        audio = damage.gaps(damage.holes(GOOD, RATE, [at - 0.4], 0.33), RATE, [at], 0.1)
+        assert names(audio[max(0, round((at - 0.2) * RATE)) :], kinds=["dropout", "click"]) == [
+            "dropout"
+        ]
+
+
 def test_a_cut_is_no_click_and_a_click_is_no_cut():
     for at in damage.loud_moments(GOOD, RATE, 8, within_db=6)[2:]:
         assert names(damage.padded(GOOD[: round(at * RATE)], RATE, after=0.3)) == ["cut_off"]

@@ -45,7 +45,7 @@ def true_encoding(samples: Samples) -> Encoding | None:
     pcm = (samples * _FULL_SCALE).round().clip(-_FULL_SCALE, _FULL_SCALE - 1).astype("<i2")
     # Read as signed, small samples lie near the rails and jump across. Clipped ones pass through.
     at_the_rails = np.mean(abs(samples) > 0.7) > 0.6
-    if at_the_rails and np.mean(abs(samples) < 0.3) < 0.005 and len(np.unique(pcm)) > len(pcm) / 10:
+    if at_the_rails and np.mean(abs(samples) < 0.3) < 0.005 and len(np.unique(pcm)) > 2:
         return "unsigned"
     if at_the_rails or _roughness(pcm) < _ROUGH:
         return None

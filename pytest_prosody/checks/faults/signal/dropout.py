@@ -18,7 +18,8 @@ _HARD_IF_SHORT, _HARD, _FAINTER = 31.0, 27.0, 14.0
 _LOUD_EDGE, _QUIET_EDGE, _FAINT_EDGE = -18.0, -32.0, -48.0
 _WITHIN_A_WORD_SECONDS = 0.15
 _CLOSURE_DEPTH = 25.0
-_BURST_DB = 0.0
+# A syllable that a gap cuts short looks like a longer burst.
+_LONGEST_BURST_SECONDS = 0.045
 # A codec softens the edges. Three gaps in ten seconds may each be this much softer.
 _SOFTER, _CLUSTER_SECONDS = 5.0, 10.0
 
@@ -40,7 +41,7 @@ def _apart_from_bursts(found: Marks) -> list[Gap]:
     edges = {
         round(100 * time + near)
         for each in found.impulses
-        if each.end - each.start > 0.004 and each.prominence > _BURST_DB
+        if 0.004 < each.end - each.start < _LONGEST_BURST_SECONDS and each.prominence > 0
         for time in (each.start, each.end)
         for near in (-0.4, 0.4)
     }
