@@ -5,7 +5,7 @@ import io
 import av
 import soxr
 
-from pytest_prosody.audio.source import as_turns
+from  import as_turns
 from speech import RATE
 
 
