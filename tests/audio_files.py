@@ -5,7 +5,7 @@ import io
 import av
 import soxr
 
-from  import as_turns
+from pytest_prosody.audio.source import as_turn, split_turns
 from speech import RATE
 
 
@@ -27,6 +27,6 @@ def through_ffmpeg(audio, container, codec, rate=RATE, *, streamed=False, **opti
 
 
 def decoded(audio):
-    (turn,) = as_turns(audio)
+    (turn,) = map(as_turn, split_turns(audio))
     with turn.open() as clip:
         return clip.read(0, clip.frames)
