@@ -18,9 +18,13 @@ from hypothesis.extra.numpy import arrays
 from transformers import Wav2Vec2Config, Wav2Vec2ForCTC
 
 from pytest_prosody import ProsodyError, Settings, evaluate, measure
-from pytest_prosody.extraction.ctc import export, graph, store
+from pytest_prosody.extraction.ctc import export, graph, onnx_runner, store
+from pytest_prosody.extraction.ctc.emissions import load_model
+from pytest_prosody.extraction.ctc.front_end import front_end
 from pytest_prosody.extraction.ctc.onnx_runner import OnnxRunner
+from pytest_prosody.extraction.ctc.pieces import standardise
 from pytest_prosody.extraction.ctc.torch_runner import TorchRunner
+from pytest_prosody.extraction.runtime import open_session
 from pytest_prosody.settings import DEFAULT_MODEL
 from speech import MALE, REPLY, SHORT, python, samples
 
@@ -38,24 +42,93 @@ def tiny_model(folder, **layout):
     config = Wav2Vec2Config(
         vocab_size=6, conv_dim=[16] * 7, initializer_range=0.2, **sizes, **layout
     )
-    Wav2Vec2ForCTC(config).save_pretrained(folder)
+    model = Wav2Vec2ForCTC(config)
+    for name, parameter in model.named_parameters():
+        # They start as zeros and ones, which would hide one that is left out.
+        if name.endswith("bias") or "norm" in name:
+            parameter.data += 0.2 * torch.randn_like(parameter)
+    model.save_pretrained(folder)
     tokens = ["<pad>", "<unk>", "|", "a", "é", "b"]
     (folder / "vocab.json").write_text(json.dumps({token: i for i, token in enumerate(tokens)}))
     return folder
 
 
-@pytest.mark.parametrize("layout", [{}, LARGE_LAYOUT], ids=["base", "large"])
-def test_the_graph_is_the_model_but_for_rounding(tmp_path, monkeypatch, layout):
-    def exact_product(self, rows, weight, bias, peak=None):
-        product = self.op("MatMul", rows, weight)
-        return product if bias is None else self.op("Add", product, bias)
+@pytest.fixture
+def no_rounding(monkeypatch):
+    def unrounded(self, rows, **_):
+        return graph.Rounded(rows, "", "")
 
+    def exact_product(self, rows, weight, bias=None):
+        return self.op("Gemm", rows.integers, weight, "" if bias is None else bias)
+
+    monkeypatch.setattr(graph.Graph, "rounded", unrounded)
+    monkeypatch.setattr(graph.Graph, "rounded_by_row", unrounded)
     monkeypatch.setattr(graph.Graph, "product", exact_product)
+
+
+@pytest.fixture(scope="module")
+def exact():
+    return TorchRunner(store.source_folder(Settings()), "cpu")
+
+
+@pytest.mark.parametrize(
+    "layout", [{}, {"conv_bias": True}, LARGE_LAYOUT], ids=["base", "biased", "large"]
+)
+def test_the_graph_is_the_model_but_for_rounding(tmp_path, no_rounding, layout):
     export.export(tiny_model(tmp_path, **layout), tmp_path)
     piece = samples()[: 400 + 320 * 130]
     expected = TorchRunner(tmp_path, "cpu")([piece])[0]
     assert expected.std(axis=0).min() > 0.05
     np.testing.assert_allclose(OnnxRunner(tmp_path, 2)([piece])[0], expected, atol=2e-3)
+
+
+@pytest.mark.parametrize("layout", [{}, LARGE_LAYOUT], ids=["base", "large"])
+def test_rounding_costs_little_in_either_layout(tmp_path, layout):
+    export.export(tiny_model(tmp_path, **layout), tmp_path)
+    piece = samples()[: 400 + 320 * 130]
+    expected = TorchRunner(tmp_path, "cpu")([piece])[0]
+    assert (OnnxRunner(tmp_path, 1)([piece])[0] - expected).std() < 0.1 * expected.std()
+
+
+def test_a_third_of_the_first_layers_channels_serve_for_any_sound(tmp_path, exact, no_rounding):
+    model = exact._model.wav2vec2
+    weights = {name: tensor.numpy() for name, tensor in model.state_dict().items()}
+    (tmp_path / "graph.onnx").write_bytes(front_end(model.config, weights))
+    session = open_session(tmp_path / "graph.onnx", 1)
+    speech = samples()[: 400 + 320 * 60]
+    sounds = {
+        "clean": speech,
+        "clipped": np.clip(20 * speech, -1, 1),
+        "muffled": np.convolve(speech, np.hanning(9), "same"),
+        "mostly silent": np.where(np.arange(len(speech)) // 4000 % 4 == 1, speech, 0),
+        "noise": np.random.default_rng(0).normal(size=len(speech)),
+    }
+    for name, sound in sounds.items():
+        piece = standardise(sound.astype(np.float32))
+        with torch.inference_mode():
+            features = model.feature_extractor(torch.from_numpy(piece)[None])[0].T
+            expected = model.feature_projection(features)[0].numpy()
+        windows = onnx_runner._windows(piece).copy()
+        (found,) = session.run(None, {"windows": windows, **onnx_runner._moments(piece)})
+        # Rounding these layers to int8 moves the frames of speech by 0.1 to 0.2.
+        assert np.linalg.norm(found - expected) < 0.12 * np.linalg.norm(expected), name
+
+
+def test_log_probabilities_are_close_to_float32(exact):
+    piece = samples()[: 400 + 320 * 300]
+    (found,), (expected,) = load_model(Settings())[0]([piece]), exact([piece])
+    assert np.abs(np.exp(found) - np.exp(expected)).sum(axis=1).mean() / 2 < 0.04
+    assert np.median(np.abs(found - expected)) < 0.7
+
+
+def test_every_length_gives_the_same_numbers_on_any_number_of_threads():
+    counts = [1, 2, 3, 97, 150]
+    pieces = [samples()[: 80 + 320 * count] for count in counts] + [np.zeros(720, np.float32)]
+    folder = store.exported_folder(Settings())
+    one, three = (OnnxRunner(folder, threads)(pieces) for threads in (1, 3))
+    assert [len(each) for each in one] == [*counts, 2]
+    assert np.isfinite(np.concatenate(one)).all()
+    np.testing.assert_array_equal(np.concatenate(one), np.concatenate(three))
 
 
 @given(

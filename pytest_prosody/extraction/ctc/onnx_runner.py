@@ -1,7 +1,9 @@
 """The CTC model in int8 through ONNX Runtime, for the CPU."""
 
+import math
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +14,9 @@ from pytest_prosody.extraction.ctc.pieces import FRAME_STEP, FRAME_WIDTH, standa
 from pytest_prosody.extraction.runtime import open_session
 
 _WINDOW, _WINDOW_STEP = 10, 5
-# A third of a second keeps the first layers' output in the CPU's cache.
-_BLOCK_STEP = 16 * FRAME_STEP
-_BLOCK_WIDTH = _BLOCK_STEP + FRAME_WIDTH - FRAME_STEP
+_OVERLAP = FRAME_WIDTH - FRAME_STEP
+# In frames. Shorter blocks pay more for each call, and longer ones leave the CPU's cache.
+_LONGEST_BLOCK = 48
 _PIECES_PER_THREAD = 8
 
 
@@ -38,15 +40,8 @@ class OnnxRunner:
 
     def _start(self, pool: ThreadPoolExecutor, piece: Samples) -> Future[Samples]:
         piece = standardise(piece)
-        windows = _windows(piece)
-        mean = windows.mean(axis=0, keepdims=True, dtype=np.float64)
-        centred = windows.T - mean.T
-        covariance = np.einsum("it,jt->ij", centred, centred) / len(windows)
-        moments = {"mean": mean.astype(np.float32), "covariance": covariance.astype(np.float32)}
-        blocks = [
-            pool.submit(self._features, piece[start : start + _BLOCK_WIDTH], moments)
-            for start in range(0, len(piece) - FRAME_WIDTH + 1, _BLOCK_STEP)
-        ]
+        moments = _moments(piece)
+        blocks = [pool.submit(self._features, block, moments) for block in _blocks(piece)]
         # The pool is first in, first out, so the blocks have all started before this waits.
         return pool.submit(self._encode, blocks)
 
@@ -56,8 +51,24 @@ class OnnxRunner:
 
     def _encode(self, blocks: list[Future[Samples]]) -> Samples:
         frames = np.concatenate([block.result() for block in blocks])
-        (log_probabilities,) = self._encoder.run(None, {"frames": frames[None]})
-        return np.array(log_probabilities[0])
+        (log_probabilities,) = self._encoder.run(None, {"frames": frames})
+        return np.array(log_probabilities)
+
+
+def _blocks(piece: Samples) -> list[Samples]:
+    """An even number of equal parts, so that two threads finish a short piece together."""
+    frames = (len(piece) - _OVERLAP) // FRAME_STEP
+    count = min(frames, 2 * math.ceil(frames / (2 * _LONGEST_BLOCK)))
+    edges = [frames * index // count * FRAME_STEP for index in range(count + 1)]
+    return [piece[start : stop + _OVERLAP] for start, stop in pairwise(edges)]
+
+
+def _moments(piece: Samples) -> dict[str, Samples]:
+    taps = _windows(piece).T.astype(np.float64, order="C")
+    mean = taps.mean(axis=1)
+    # A matrix product would wake BLAS's threads, which then spin on the cores.
+    covariance = np.einsum("it,jt->ij", taps, taps) / taps.shape[1] - np.outer(mean, mean)
+    return {"mean": mean[None].astype(np.float32), "covariance": covariance.astype(np.float32)}
 
 
 def _windows(samples: Samples) -> Samples:

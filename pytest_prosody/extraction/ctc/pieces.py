@@ -74,6 +74,6 @@ def _divide(piece: Piece, gaps: list[tuple[int, int]]) -> Iterator[Piece]:
 
 def standardise(piece: Samples) -> Samples:
     """Zero mean and unit variance, as the model was trained."""
-    centred = piece - piece.mean(dtype=np.float64)
-    standard: Samples = (centred / (centred.std() or 1.0)).astype(np.float32)
+    standard: Samples = piece - np.float32(piece.mean(dtype=np.float64))
+    standard /= standard.std(dtype=np.float64) or 1.0
     return standard

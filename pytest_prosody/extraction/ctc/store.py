@@ -18,7 +18,7 @@ from pytest_prosody.extraction.hub import announced, fetch_files, first_present
 from pytest_prosody.files import safe_file_name, write_atomically
 from pytest_prosody.settings import DEFAULT_MODEL, Settings
 
-EXPORT_VERSION = 1
+EXPORT_VERSION = 2
 _DESCRIPTION_FILES = ["config.json", "vocab.json"]
 _WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
 _DEFAULT_WEIGHTS_SHA256 = "8aa76ab2243c81747a1f832954586bc566090c83a0ac167df6f31f0fa917d74a"
