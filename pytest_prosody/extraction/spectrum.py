@@ -15,6 +15,7 @@ ZONE_STARTS = np.array([0, 130, 300, 700, 1200, 2000, 3000, 4500, 6500, 9000, 13
 
 _BLOCK_FRAMES, _BLOCK_STEP = 20, 5
 _LOUD_FRAMES = 15
+_PART_FRAMES, _MOST_PARTS = 25, 16
 _SPEECH_DB, _VOWEL_DB, _DIGITAL_SILENCE_DB, _ENVELOPE_DEPTH_DB = 25, 10, 80, 50
 
 
@@ -32,12 +33,12 @@ class Spectrum:
     """What each band stays under for a tenth of the time."""
     background: Powers
     """What is left in each zone at its quietest."""
-    envelope: Powers
-    """The mean log spectrum of the vowels, without their level or their harmonics."""
+    envelopes: Powers
+    """The mean log spectrum of the vowels, without their level, in each of a few equal parts."""
     vowel_seconds: float
 
 
-@feature(version=2)
+@feature(version=3)
 def spectrum(turn: Turn) -> Spectrum | None:
     """None for digital silence."""
     bands, weighted = band_powers(turn.clip)
@@ -49,6 +50,7 @@ def spectrum(turn: Turn) -> Spectrum | None:
     live = _live(total, speech.sum())
     zones = np.add.reduceat(bands, np.searchsorted(EDGES, ZONE_STARTS), axis=1)
     blocks = sliding_window_view(weighted, min(_BLOCK_FRAMES, len(weighted)))[::_BLOCK_STEP]
+    parts = min(_MOST_PARTS, max(1, len(vowels) // _PART_FRAMES))
     return Spectrum(
         nyquist=turn.clip.rate / 2,
         blocks=blocks.mean(axis=1),
@@ -56,7 +58,7 @@ def spectrum(turn: Turn) -> Spectrum | None:
         speech_seconds=int(speaking.sum()) * HOP_SECONDS,
         troughs=_quantile(bands[live], 0.1),
         background=_quantile(zones[live], 0.02),
-        envelope=vowels.mean(axis=0),
+        envelopes=np.array([part.mean(axis=0) for part in np.array_split(vowels, parts)]),
         vowel_seconds=len(vowels) * HOP_SECONDS,
     )
 

@@ -38,7 +38,7 @@ LEADING_SILENCE = Measure(
     # Less than this is the onset itself, and more is the fault `late_start`.
     scale=LOGARITHMIC.within(0.15, 3.0),
     # Free replies now and then open with a long wait, which a few golden takes will not show.
-    noise=Noise(Spread(0.13), Spread(0.68), steadiest=1.0),
+    noise=Noise(Spread(0.13), Spread(0.75), steadiest=1.0),
     matters=Tolerance(0.3, relative=False),
     bad_take=math.log(3),
 )

@@ -21,8 +21,8 @@ from pytest_prosody.extraction.turn import FRAME_SECONDS, Turn
 _Semitones = NDArray[np.float64]
 _LOOK_BACK_SECONDS = 1.5
 # All in frames.
-_TAIL, _APPROACH, _TURNING = 6, 60, 10
-_SHORTEST_RUN, _SHORTEST_LEAP, _PAUSE = 5, 15, 35
+_ENDING, _WELL_VOICED, _TURNING, _TAIL = 70, 40, 10, 6
+_SHORTEST_RUN, _SHORTEST_LEAP = 5, 15
 # All in semitones.
 _BREAK, _LEAP, _CREAK, _SQUEAK = 3, 9, -11, 14
 
@@ -36,37 +36,37 @@ def _of_take(turn: Turn) -> Reading:
     track = deep_pitch_track(turn)
     windows = np.searchsorted(track.times, [(end - _LOOK_BACK_SECONDS, end) for end in ends])
     contours = [_contour(track.f0[first:last]) for first, last in windows]
-    rises = [_rise(each) for each in contours if len(each) > _TURNING + _SHORTEST_RUN]
-    if not rises:
+    contours = [each for each in contours if len(each) >= _TURNING + _SHORTEST_RUN]
+    if not contours:
         return Reading(
             reason="Too little of the question is voiced to follow its pitch. Give a longer one.",
             applies=False,
         )
-    seconds = sum(map(len, contours)) * FRAME_SECONDS
-    return Reading(value=float(np.mean(rises)), seconds=seconds, evidence=len(rises))
-
-
-def _rise(contour: _Semitones) -> float:
-    return float(np.median(contour[-_TAIL:]) - np.median(contour[-_APPROACH:-_TURNING]))
+    rises = [np.median(each[-_TAIL:]) - np.median(each[:-_TURNING]) for each in contours]
+    # An ending that is mostly creak or whisper counts as part of a question.
+    worths = [min(1, len(each) / _WELL_VOICED) ** 2 for each in contours]
+    return Reading(
+        value=float(np.average(rises, weights=worths)),
+        seconds=sum(map(len, contours)) * FRAME_SECONDS,
+        evidence=sum(worths),
+    )
 
 
 def _contour(f0: NDArray[np.float64]) -> _Semitones:
-    """The voiced frames since the last pause, less creak and octave errors, which love endings."""
+    """The ending's voiced frames, less creak and octave errors, which are common there."""
     frames = np.flatnonzero(f0)
     if not len(frames):
         return np.zeros(0)
     pitch = 12 * np.log2(f0[frames] / np.median(f0[frames]))
     breaks = np.flatnonzero((np.diff(frames) > 1) | (np.abs(np.diff(pitch)) > _BREAK)) + 1
-    kept, last_frame = np.zeros(0), 0
-    for run, its_frames in zip(np.split(pitch, breaks), np.split(frames, breaks), strict=True):
-        if len(run) < _SHORTEST_RUN or not _CREAK < np.median(run) < _SQUEAK:
+    kept: list[int] = []
+    for run in np.split(np.arange(len(frames)), breaks):
+        if len(run) < _SHORTEST_RUN or not _CREAK < np.median(pitch[run]) < _SQUEAK:
             continue
-        if its_frames[0] - last_frame > _PAUSE and len(run) >= _SHORTEST_LEAP:
-            kept = kept[:0]
-        leaps = len(kept) and abs(np.median(run[:3]) - np.median(kept[-3:])) > _LEAP
+        leaps = kept and abs(np.median(pitch[run[:3]]) - np.median(pitch[kept[-3:]])) > _LEAP
         if not leaps or len(run) >= _SHORTEST_LEAP:
-            kept, last_frame = np.concatenate([kept, run]), its_frames[-1]
-    return kept
+            kept.extend(run)
+    return pitch[[index for index in kept if frames[kept[-1]] - frames[index] < _ENDING]]
 
 
 QUESTION_RISE = Measure(
@@ -79,7 +79,7 @@ QUESTION_RISE = Measure(
     pooled=partial(mean_of_takes, _of_take),
     of_take=_of_take,
     scale=LINEAR.within(-8, 8),
-    noise=Noise(Spread(2.4), Spread(4.0)),
+    noise=Noise(Spread(2.3), Spread(4.0)),
     matters=Tolerance(3.0, relative=False),
     bad_take=6.0,
 )

@@ -20,6 +20,9 @@ from pytest_prosody.extraction.turn import Turn
 
 # Written by benchmarks/fit_timbre.py. Baselines hold points on these axes, and new ones void them.
 AXES_FILE = Path(__file__).with_name("timbre_axes.json")
+# How far a second of vowels usually lies from its take's centre.
+_USUAL_SCATTER = 0.35
+_PRIOR_PARTS, _LEAST_STEADINESS = 3, 0.4
 _DRIFT_ONLY = "It is a distance from golden audio, so only drift has it. Use `assert_no_drift`."
 
 
@@ -31,8 +34,18 @@ def _axes() -> NDArray[np.float64]:
 def _of_take(turn: Turn) -> Reading:
     if not (found := spectrum(turn)):
         return Reading(reason=NO_SOUND)
-    point = tuple((_axes() @ found.envelope).round(3).tolist())
-    return Reading(vector=point, seconds=found.speech_seconds, evidence=found.vowel_seconds)
+    points = found.envelopes @ _axes().T
+    evidence = found.vowel_seconds * _steadiness(points, found.vowel_seconds)
+    centre = tuple(points.mean(axis=0).tolist())
+    return Reading(vector=centre, seconds=found.speech_seconds, evidence=evidence)
+
+
+def _steadiness(points: NDArray[np.float64], seconds: float) -> float:
+    """A voice that roams within a take also differs more from one take to the next."""
+    squares = float(points.var(axis=0).sum()) * seconds / _USUAL_SCATTER**2
+    steadiness = (len(points) - 1 + _PRIOR_PARTS) / (squares + _PRIOR_PARTS)
+    # A take that changes voice half way also roams, and must not excuse itself.
+    return max(steadiness, _LEAST_STEADINESS)
 
 
 TIMBRE = Measure(
@@ -47,10 +60,10 @@ TIMBRE = Measure(
     is_distance=True,
     scale=LINEAR,
     noise=Noise(
-        Spread(0.24, floor=0.05, power=0.55, most=0.6),
-        Spread(0.56, floor=0.1, power=0.7, most=0.8),
+        Spread(0.24, floor=0.04, power=0.55, most=0.6),
+        Spread(0.52, floor=0.085, power=0.7, most=0.8),
         dimensions=8,
     ),
-    matters=Tolerance(0.35, relative=False),
-    bad_take=0.4,
+    matters=Tolerance(0.3, relative=False),
+    bad_take=0.35,
 )
