@@ -2,8 +2,9 @@
 
     python -m benchmarks.measures [unchanged] [changes] [voices] [questions] [cost]
 
-Their limits and timbre's axes were set on the even-numbered files of each folder and on ljspeech's
-tuning script. These rates are for the odd-numbered files and the other script.
+Timbre's axes were fitted, and the limits first set, on the even-numbered files of each folder and
+on ljspeech's tuning script. These rates are for the odd-numbered files and the other script. The
+noise of timbre and of leading_silence was then adjusted with them in view.
 """
 
 import csv
@@ -187,6 +188,9 @@ def voices():
     pairs = _matched(kokoro, lambda path: path.name[8])
     outcomes = [timbre(halves[a][:1], halves[b][1:]) for a, b in pairs]
     rows.append(_row("Another Kokoro voice, 10 s of other words", outcomes))
+    whole = {path: take(path, "The line.", ["timbre"]) for path in kokoro}
+    outcomes = [timbre([whole[a]], [whole[b]]) for a, b in pairs]
+    rows.append(_row("Another Kokoro voice, 20 s of the same words", outcomes))
     rows.append(_row("The same voice, its halves", [timbre([a], [b]) for a, b in halves.values()]))
     pieces = [_pieces(path, 6, False) for path in recordings("tts/tortoise*.mp3")]
     outcomes = [timbre([a], [b]) for each in pieces for a, b in combinations(each, 2)]

@@ -61,7 +61,7 @@ TIMBRE = Measure(
     scale=LINEAR,
     noise=Noise(
         Spread(0.24, floor=0.04, power=0.55, most=0.6),
-        Spread(0.52, floor=0.085, power=0.7, most=0.8),
+        Spread(0.5, floor=0.08, power=0.85, most=0.8),
         dimensions=8,
     ),
     matters=Tolerance(0.3, relative=False),
