@@ -1,6 +1,6 @@
 """Turn-taking: the error of its times, what it finds, its false alarms, and its cost.
 
-python -m benchmarks.calls [waits] [kinds] [recorded] [drift] [hour]
+python -m benchmarks.calls [waits] [kinds] [recorded] [drift] [pace] [hour]
 """
 
 import csv
@@ -15,7 +15,7 @@ import soxr
 
 from benchmarks import composed_calls as composed
 from benchmarks.composed_calls import RATE, USER
-from benchmarks.material import made, percent, print_table, recordings, script_run, sox
+from benchmarks.material import VOICES, made, percent, print_table, recordings, script_run, sox
 from pytest_prosody import Call, compare, time_turns
 from pytest_prosody.checks.turns.kinds import TURN_KINDS
 
@@ -46,7 +46,7 @@ def waits():
         for name, line in LINES.items():
             errors, failed = [], 0
             for seed in range(count):
-                rng = np.random.default_rng([seed, len(rows)])
+                rng = np.random.default_rng([seed, len(rows), 2])
                 script = composed.good_call(cast, rng)
                 report = time_turns(line(script.render(), rng))
                 errors += wait_errors(report, script.waits)
@@ -125,7 +125,7 @@ def _scripted_call(cast, rng, answers, latency):
 
 def drift():
     cast, rng = composed.recorded_cast(), np.random.default_rng(2)
-    short = [min(lines, key=lambda each: each.seconds) for lines in cast.agents[:1]] * 20
+    short = 4 * sorted(cast.agents[0], key=lambda each: each.seconds)[:5]
     usual, slow = (
         [_scripted_call(cast, rng, short, latency) for _ in range(15)] for latency in (0.9, 1.3)
     )
@@ -137,23 +137,28 @@ def drift():
         )
     ]
     print_table(["20 replies a side, SD 0.25 s", "Fails"], rows)
-    _one_fast_reply(cast, rng)
 
 
-def _one_fast_reply(cast, rng):
-    def call(take, fast=None):
-        paths = [path for path, _ in script_run("john", take)[12:20]]
+def pace():
+    cast = composed.recorded_cast()
+
+    def call(voice, take, fast=None):
+        paths = [path for path, _ in script_run(voice, take)[12:20]]
         paths = [sox(p, "tempo", 1.35) if n == fast else p for n, p in enumerate(paths)]
         answers = [composed.phrases(composed.load(p), 2, doubt=9)[0] for p in paths]
-        return _scripted_call(cast, rng, answers, 0.9)
+        return _scripted_call(cast, np.random.default_rng(take), answers, 0.9)
 
-    golden, named, others = call(0), [], 0
-    for fast in range(8):
-        turns = {each.turn for each in compare(call(1 + fast % 2, fast), golden).problems}
-        named.append(f"call, agent turn {fast + 1}" in turns)
-        others += len(turns) - named[-1]
-    header = ["One of 8 replies is 35% faster", "It is named", "Others named"]
-    print_table(header, [["8 calls, one golden call", sum(named), others]])
+    rows = []
+    for voice, (name, takes) in product(
+        VOICES, {"the same takes": [1], "one other take": [0], "three others": [0, 2, 3]}.items()
+    ):
+        golden, named, others = [call(voice, take) for take in takes], 0, 0
+        for fast in range(8):
+            turns = {each.turn for each in compare(call(voice, 1, fast), golden).problems}
+            named += f"call, agent turn {fast + 1}" in turns
+            others += len(turns - {f"call, agent turn {fast + 1}"})
+        rows.append([voice, name, f"{named} of 8", others])
+    print_table(["One reply of 8 is 35% faster", "Golden calls", "Named", "Others named"], rows)
 
 
 def hour():
@@ -178,6 +183,6 @@ print(report["reply_latency"].count, round(3600 / time.process_time()), peak // 
 
 
 if __name__ == "__main__":
-    for part in (waits, kinds, recorded, drift, hour):
+    for part in (waits, kinds, recorded, drift, pace, hour):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()
