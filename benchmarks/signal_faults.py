@@ -4,7 +4,7 @@
 
 Limits were set on the even-numbered files of each folder and on Piper's ljspeech reading the
 tuning script. Rates are measured on the odd-numbered files and on Piper reading the other script.
-Three limits (click, a climbing level, a tone under speech) were raised after false alarms there.
+Three limits (click, fade, a tone under speech) were raised after false alarms there.
 """
 
 import csv

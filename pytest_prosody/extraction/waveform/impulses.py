@@ -21,7 +21,7 @@ _SURROUNDINGS, _PAD, _FILTER_STEPS = 12, 30, 20
 _LONGEST_BURST = 450
 _BEFORE, _AFTER, _INSIDE = np.arange(-14, -2), np.arange(4, 16), 4
 _QUIETEST = -35.0
-_LOUDEST_PLOSIVE = 12.0
+_LOUDEST_PLOSIVE, _LOUDEST_FRICATIVE = 12.0, 7.0
 _WEAKEST_KEPT = -12.0
 _KNOWN_BYTES = 30.0
 
@@ -113,6 +113,7 @@ def _prominence(piece: Piece, spans: Indices, hop: int) -> Floats:
         decibels(side.mean(axis=1) ** 2) for side in (spread[:, 2:11], spread[:, 13:24])
     )
     beyond_speech = (strength - _LOUDEST_PLOSIVE).clip(min=0)
+    beyond_speech += 3 * (strength - _LOUDEST_FRICATIVE).clip(0, 5) * (last - first > 25 * hop)
     score = excess + 0.5 * strength + beyond_speech + 0.55 * before.clip(_QUIETEST, -5)
     # A cut into or out of silence, or a scrap of speech between two cuts, is another fault.
     cut = (abs(before - after) > 30) & (np.maximum(before, after) > -25) & (first == last)

@@ -6,6 +6,7 @@ from statistics import median
 from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
 from pytest_prosody.checks.faults.signal.recurrence import length, recurrence, when
 from pytest_prosody.checks.faults.signal.symptoms import MISHEARD, MISMEASURED
+from pytest_prosody.extraction.speech import other_party
 from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.extraction.waveform.gaps import Gap
 from pytest_prosody.extraction.waveform.marks import Marks, marks
@@ -16,7 +17,7 @@ _PERIOD_SECONDS = 0.008
 _HARD_IF_SHORT, _HARD, _FAINTER = 31.0, 27.0, 14.0
 # Sentences end and start under these levels, so digital silence between them is no fault.
 _LOUD_EDGE, _QUIET_EDGE, _FAINT_EDGE = -18.0, -32.0, -48.0
-_WITHIN_A_WORD_SECONDS = 0.15
+_WITHIN_A_WORD_SECONDS, _SHORTEST_TURN_SECONDS = 0.15, 0.4
 _CLOSURE_DEPTH = 25.0
 # A syllable that a gap cuts short looks like a longer burst.
 _LONGEST_BURST_SECONDS = 0.045
@@ -30,6 +31,7 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
         for gap in _apart_from_bursts(marks(turn))
         if _margin(gap) > -_FAINTER and min(gap.before, gap.after) > _FAINT_EDGE
     ]
+    gaps = [gap for gap in gaps if not _gives_the_floor(turn, gap)]
     members, period = recurrence([gap.start for gap in gaps], _sure(gaps), _TIMING_SECONDS)
     found = [gaps[index] for index in members]
     longest = max((1000 * (gap.end - gap.start) for gap in found), default=0.0)
@@ -46,6 +48,13 @@ def _apart_from_bursts(found: Marks) -> list[Gap]:
         for near in (-0.4, 0.4)
     }
     return [gap for gap in found.gaps if edges.isdisjoint(round(100 * time) for time in gap[:2])]
+
+
+def _gives_the_floor(turn: Turn, gap: Gap) -> bool:
+    """An agent stops dead when the other party of a call speaks, and rightly."""
+    return gap.end - gap.start > _SHORTEST_TURN_SECONDS and any(
+        start < gap.end and gap.start < end for start, end in other_party(turn)
+    )
 
 
 def _sure(gaps: Sequence[Gap]) -> list[bool]:
@@ -94,7 +103,7 @@ DROPOUT = FaultKind(
     name="dropout",
     unit="ms",
     words="a gap inside the speech",
-    features=(marks,),
+    features=(marks, other_party),
     limit=2.0,
     detect=detect,
     explains=("no_speech", "click", *MISHEARD, *MISMEASURED),

@@ -10,7 +10,7 @@ from pytest_prosody.extraction.turn import FRAME_SECONDS, Turn
 _SHORTEST_SECONDS = 2.0
 _WINDOW_FRAMES, _FEWEST_WINDOWS, _MOST_WINDOWS = 100, 4, 30
 # A sentence trails off, so a turn may fall by these dB divided by its length in seconds.
-_NATURAL_FALL = 24.0
+_NATURAL_FALL = 28.0
 
 
 def detect(turn: Turn, limit: float, amount: Amount) -> Finding:

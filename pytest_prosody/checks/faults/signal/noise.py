@@ -33,7 +33,7 @@ _CAUSES = {
     "float": "32-bit floats are read as 16-bit samples",
 }
 _UNDECODED_DBFS = -9.0
-_SQUARE_PERCENT, _CHOPPED_GAPS = 45.0, 10
+_SQUARE_PERCENT, _SQUARE_PERCENT_IF_SPOKEN, _CHOPPED_GAPS = 45.0, 10.0, 10
 
 Steps = NDArray[np.bool_]
 
@@ -98,7 +98,8 @@ def _hit(turn: Turn, covered: Mapping[str, Steps], speech: Steps, worst: float) 
     start = max(0.0, (int(steps[0]) - 1) * STEP_SECONDS)
     end = min(turn.duration, (int(steps[-1]) + 2) * STEP_SECONDS)
     seconds = min(len(steps) * STEP_SECONDS, turn.duration)
-    drowned = speech[noisy].mean() > 0.5 and seconds >= HISS_STEPS * STEP_SECONDS
+    spoken = bool(speech[noisy].mean() > 0.5)
+    drowned = spoken and seconds >= HISS_STEPS * STEP_SECONDS
     return Hit(
         start,
         end,
@@ -108,15 +109,16 @@ def _hit(turn: Turn, covered: Mapping[str, Steps], speech: Steps, worst: float) 
         worst,
         times=1 + int(np.count_nonzero(np.diff(steps) > 1)),
         cause=_cause(turn, name, worst),
-        gives_way_to=_better_names(marks(turn), name, seconds),
+        gives_way_to=_better_names(marks(turn), name, seconds, spoken),
     )
 
 
-def _better_names(found: Marks, name: str, seconds: float) -> tuple[str, ...]:
+def _better_names(found: Marks, name: str, seconds: float, spoken: bool) -> tuple[str, ...]:
     """Speech that is chopped finely or overdriven into a square wave sounds like noise too."""
     if found.encoding:
         return ()
-    if name != "a tone" and any(each.percent > _SQUARE_PERCENT for each in found.ceilings):
+    square = _SQUARE_PERCENT_IF_SPOKEN if spoken else _SQUARE_PERCENT
+    if name != "a tone" and any(each.percent > square for each in found.ceilings):
         return ("clipping",)
     if name == _OTHER_SOUND and sum(gap.hardness > 30 for gap in found.gaps) >= _CHOPPED_GAPS:
         return ("dropout",)
