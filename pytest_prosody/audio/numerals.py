@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import product
+from itertools import pairwise, product
 
 from num2words import num2words
 
@@ -141,6 +141,13 @@ def fraction(above: str, below: str) -> list[str]:
         + _either([top, "a", "and a", ""] if above == "1" else [top, f"and {top}"], parts)
         + days
     )
+
+
+def roman(written: str) -> list[str]:
+    """Of I, V and X. Some synthesisers say "roman" first."""
+    values = [{"I": 1, "V": 5, "X": 10}[letter] for letter in written]
+    value = sum(-one if one < after else one for one, after in pairwise([*values, 0]))
+    return _either(["", "roman"], [cardinal(value)]) + _either(["the"], ordinal(str(value)))
 
 
 def in_language(written: str, language: str) -> list[str]:

@@ -67,6 +67,10 @@ def _word(written: str) -> list[str]:
     return [letters, *spelled] if written.isupper() and len(word) <= 6 else [letters]
 
 
+def _roman(written: str) -> list[str]:
+    return _word(written) + numerals.roman(written)
+
+
 def _tag(inside: str) -> list[str]:
     """Markup such as [laughs] or <break/> is silent, but a transcript's [um] is not."""
     return ["", " ".join(re.findall(r"[^\W\d_]+", inside.lower()))]
@@ -91,6 +95,7 @@ _RULES: list[tuple[str, Callable[..., list[str]]]] = [
     (r"(\d{1,9})(?:st|nd|rd|th)\b", numerals.ordinal),
     (r"(\d{1,3}0)'?s\b", numerals.decade),
     (rf"({_NUMBER}|(?<!\w)(?=\.\d))(?:\.(\d+))?", numerals.number),
+    (r"(?-i:\b(?=[IVX]{2})(X{0,3}(?:IX|IV|V?I{0,3}))\b(?!'))", _roman),
     (r"no\.(?= ?\d)", lambda: ["no", "number"]),
     (rf"((?:[a-z]\.)+[a-z](?![a-z])|{_LETTERS}(?:'{_LETTERS})*)", _word),
     (r":(?=//)", lambda: ["", "colon"]),
@@ -117,7 +122,7 @@ def pieces(text: str, language: str = "en") -> list[Piece]:
     found = []
     for match, read in _matches(text):
         if language != "en":
-            found.append(_in_another_language(match[0], read is _word, language))
+            found.append(_in_another_language(match[0], read in (_word, _roman), language))
             continue
         said = tuple(dict.fromkeys(read(*match.groups())))
         found.append(Piece(said, _kind(match, said, bool(in_address[match.start()]))))

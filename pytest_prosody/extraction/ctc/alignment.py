@@ -111,7 +111,7 @@ def _timed(part: Part, emissions: Emissions) -> list[Word]:
     letters = " ".join(word.text for word in part.written)
     if not letters:
         return []
-    if part.frames is None or len(letters) > 2 * _LONGEST_GAP:
+    if part.frames is None or len(letters) > _LONGEST_GAP:
         return heard
     vocabulary = emissions.vocabulary
     indexes = {token: index for index, token in enumerate(vocabulary.tokens)}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pytest_prosody.audio.clip import Samples
 from pytest_prosody.audio.timings import Word
 from pytest_prosody.extraction.ctc import lexicon
 from pytest_prosody.extraction.ctc.emissions import Emissions
@@ -17,7 +18,7 @@ _BENEFIT_OF_THE_DOUBT = 6
 """Letters. A few odd words show nothing about a whole turn."""
 # A frame of English leaves two or three letters in the running. One of babble leaves a dozen.
 _RUNNING, _ALPHABET = 3, 26
-_USUAL_SCATTER = 0.09
+_USUAL_SCATTER, _TIMES_THE_SURE, _ENOUGH_WORDS = (0.09, 0.25), 4.5, 8
 _GARBLED = 7.5
 _MOST_FOR_A_WORD = 4.6
 """One or two odd words are a name."""
@@ -32,7 +33,7 @@ class Heard(NamedTuple):
     frames: slice
     doubt: float
     """The mean entropy of the choice of its letters, in nats."""
-    scatter: float
+    scatter: float = 0.0
     """How much more than usual its frames give to unlikely letters."""
 
     @property
@@ -53,21 +54,25 @@ def heard_words(emissions: Emissions) -> list[Heard]:
     emitting = emissions.is_letter[emissions.log_probabilities.argmax(axis=1)]
     shares = letters / letters.sum(axis=1, keepdims=True) + 1e-12
     entropy = -(shares * np.log(shares)).sum(axis=1) * emitting
-    scatter = (
-        np.sqrt(np.sort(letters, axis=1)[:, -_ALPHABET:-_RUNNING]).sum(axis=1) - _USUAL_SCATTER
-    )
-    words = emissions.heard()
+    words = [
+        Heard(*word, slice(a, b), float(entropy[a:b].sum() / max(1, emitting[a:b].sum())))
+        for word, a, b in emissions.heard()
+    ]
+    return _with_scatter(words, letters) if words else []
+
+
+def _with_scatter(words: list[Heard], letters: Samples) -> list[Heard]:
+    scatter = np.sqrt(np.sort(letters, axis=1)[:, -_ALPHABET:-_RUNNING]).sum(axis=1)
+    # On a telephone even the words that the model is sure of are scattered.
+    sure = [scatter[word.frames].mean() for word in words if len(word.text) > 2 and word.is_sure]
+    usual = _TIMES_THE_SURE * float(np.median(sure)) if len(sure) >= _ENOUGH_WORDS else 0.0
+    scatter -= np.clip(usual, *_USUAL_SCATTER)
     # Each word answers for the frames up to half-way to its neighbours.
-    middles = [(before[2] + after[1]) // 2 for before, after in pairwise(words)]
-    edges = [words[0][1], *middles, words[-1][2]] if words else []
+    middles = [(one.frames.stop + other.frames.start) // 2 for one, other in pairwise(words)]
+    edges = pairwise([words[0].frames.start, *middles, words[-1].frames.stop])
     return [
-        Heard(
-            *word,
-            slice(first, stop),
-            float(entropy[first:stop].sum() / max(1, emitting[first:stop].sum())),
-            float(scatter[edges[index] : edges[index + 1]].sum()),
-        )
-        for index, (word, first, stop) in enumerate(words)
+        word._replace(scatter=float(scatter[start:stop].sum()))
+        for word, (start, stop) in zip(words, edges, strict=True)
     ]
 
 

@@ -5,6 +5,7 @@ the text's. What is enough depends on what is at stake, and on how sure the mode
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -16,10 +17,13 @@ from pytest_prosody.extraction.ctc.differences import Difference
 from pytest_prosody.extraction.ctc.emissions import Emissions
 
 # The evidence that is needed where the model is sure.
-_ADDED, _AT_STAKE, _MISSING, _CHANGED, _AMONG_NAMES = 10.0, 17.0, 20.0, 36.0, 50.0
+_ADDED, _AT_STAKE, _MISSING = 10.0, 17.0, 20.0
+_CHANGED, _MISSING_FIRST, _AMONG_NAMES = 36.0, 42.0, 50.0
 _RIVAL, _RIVAL_PER_LETTER = 3.0, 4.5
 # How much more is needed for each nat of doubt, and where the model makes its worst guesses.
 _PER_DOUBT, _NOT_A_WORD, _FIRST_WORD, _BESIDE_A_MISHEARING = 2.5, 1.25, 1.25, 1.6
+_SLURRED_NUMBER = 2.0
+_WORD_SOUNDS = 3
 _NEARBY_WORDS, _SENTENCE_WORDS = 4, 6
 _MISHEARD_SHARE = 0.35
 """Of a phrase's sounds."""
@@ -57,6 +61,9 @@ class Suspicion:
             for word in self._written
             if word.kind == "free" or (_is_loose(word) and not is_plain)
         ]
+        self._is_slurred_number = plain < len(self._heard) and any(
+            word.kind == "number" for word in self._written or around
+        )
         self._apart = lexicon.distance(self._expected, self._heard)
 
     @property
@@ -72,13 +79,15 @@ class Suspicion:
         before, after = ([word.text for word in side] for side in (self._before, self._after))
         if meaning.same_number(before, self._expected, self._heard, after, self._in_a_code):
             return False
-        accounts = list(self._accounts())
-        of_text = self._cost(self._expected) if accounts else 0.0
-        return any(of_text - self._cost(words) > needed for words, needed, _ in accounts)
+        return any(
+            self._cost_of_text - self._cost(words) > needed for words, needed, _ in self._accounts()
+        )
 
     def _accounts(self) -> Iterator[Account]:
-        """Each but the last changes one word, so that a misheard neighbour counts for nothing."""
+        """Each but the first changes one word, so that a misheard neighbour counts for nothing."""
         nearby = self._caution(_NEARBY_WORDS)
+        if in_all := self._needed_for_all_that_was_heard():
+            yield Account(self._heard, in_all * max(nearby, self._caution(0)))
         for accounts in (self._with_a_rival(), self._with_a_word_less(), self._with_a_word_more()):
             closer = [
                 (apart, words, needed)
@@ -88,8 +97,6 @@ class Suspicion:
             for apart, words, needed in sorted(closer)[:2]:
                 # The model may spell "four" as "for", and then doubts every other spelling.
                 yield Account(words if apart else self._heard, needed * nearby)
-        if in_all := self._needed_for_all_that_was_heard():
-            yield Account(self._heard, in_all * max(nearby, self._caution(0)))
 
     def _with_a_rival(self) -> Iterator[Account]:
         """Another number, day or letter, or the opposite sense."""
@@ -101,23 +108,32 @@ class Suspicion:
                 # The model leans on its sense of grammar for contractions.
                 most = _CHANGED if "'" in word + rival else _AT_STAKE
                 needed = min(_RIVAL + _RIVAL_PER_LETTER * letters, most)
-                yield Account(_replaced(self._expected, index, rival), needed)
+                words = _replaced(self._expected, index, rival)
+                # A slurred number is a changed one only if it is much like the other number.
+                slack = _MISHEARD_SHARE * lexicon.length(words)
+                yield Account(words, needed, max(0, self._apart - slack) * self._is_slurred_number)
         if all(map(meaning.is_numeric, [*self._expected, *self._heard])):
             yield Account(self._heard, _AT_STAKE)
 
     def _with_a_word_less(self) -> Iterator[Account]:
+        shortfall = lexicon.length(self._expected) - lexicon.length(self._heard)
         for index, word in enumerate(self._written):
             at_stake = meaning.is_at_stake(word.text)
+            is_part = self._is_slurred_number and word.kind == "number"
+            if is_part and (shortfall < _WORD_SOUNDS or word.text in meaning.SCALES):
+                continue
             if at_stake or not (_is_loose(word) or word.text in meaning.FILLERS):
                 half = lexicon.length([word.text]) / 2
-                needed = _AT_STAKE if at_stake else _MISSING
+                needed = _AT_STAKE if at_stake else self._needed_if_missing
                 yield Account(_replaced(self._expected, index), needed, half)
 
     def _with_a_word_more(self) -> Iterator[Account]:
         if any(word.kind == "free" for word in self._written):
             return
-        for word in self._heard:
-            if lexicon.is_word(word) and word not in meaning.FILLERS:
+        for heard in self._speech[self.difference.heard]:
+            word = heard.text
+            counts = heard.is_sure if self._is_slurred_number else lexicon.is_word(word)
+            if counts and word not in meaning.FILLERS:
                 needed = _ADDED if len(word) > 2 else _AT_STAKE
                 needed *= _BESIDE_A_MISHEARING if self._expected else 1
                 for at in range(len(self._expected) + 1):
@@ -128,18 +144,32 @@ class Suspicion:
         if meaning.FILLERS.issuperset([*self._expected, *self._heard]):
             return None
         if not self._heard:
-            return _AMONG_NAMES if all(w.kind == "free" for w in self._written) else _MISSING
+            return (
+                _AMONG_NAMES
+                if all(w.kind == "free" for w in self._written)
+                else self._needed_if_missing
+            )
         caution = 1 if all(map(lexicon.is_word, self._heard)) else _NOT_A_WORD
+        caution *= _SLURRED_NUMBER if self._is_slurred_number else 1
         if not self._expected:
             return _MISSING * caution
         caution *= 1 if self.difference.heard.start else _FIRST_WORD
         needed = _AMONG_NAMES if self._loose else _CHANGED
         return needed * caution if self.unexplained > 0.5 else None
 
+    @property
+    def _needed_if_missing(self) -> float:
+        """The model can lose a weak "the" or "your" with which the audio opens."""
+        return _MISSING if self.difference.expected.start else _MISSING_FIRST
+
     def _caution(self, reach: int) -> float:
         """For the doubt over what was heard, and over `reach` words on each side of it."""
         start, stop = self.difference.heard.start, self.difference.heard.stop
         return 1 + _PER_DOUBT * mean_doubt(self._speech[max(0, start - reach) : stop + reach])
+
+    @cached_property
+    def _cost_of_text(self) -> float:
+        return self._cost(self._expected)
 
     def _cost(self, words: list[str]) -> float:
         """With the word heard on each side, since where a word ends is not known."""

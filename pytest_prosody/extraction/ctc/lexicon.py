@@ -32,7 +32,7 @@ _SPELLINGS = {
 }  # fmt: skip
 _SPELLING = re.compile("|".join(f"({letters})" for letters in _SPELLINGS))
 _SPELLED_SOUNDS = tuple(_SPELLINGS.values())
-_MOST_WAYS, _MOST_WORDS = 12, 12
+_MOST_WAYS, _MOST_WORDS, _PART = 6, 12, 300
 
 
 @cache
@@ -67,12 +67,22 @@ def length(words: Sequence[str]) -> int:
 def distance(first: Sequence[str], second: Sequence[str]) -> float:
     """How many sounds differ. One that is merely like the other counts for a third or two."""
     if max(len(first), len(second)) > _MOST_WORDS:
-        return _distance(*("".join(pronunciations(w)[0] for w in run) for run in (first, second)))
+        return sum(
+            map(_distance, *(_in_parts(run, len(first) // _PART + 1) for run in (first, second)))
+        )
     by_sound = min(_distance(*pair) for pair in product(_ways(first), _ways(second)))
     if all(map(is_word, [*first, *second])):
         return by_sound
     # The sound of an unlisted word is only a guess, and its letters may be the better guide.
     return min(by_sound, Levenshtein.distance("".join(first), "".join(second)))
+
+
+def _in_parts(words: Sequence[str], count: int) -> list[str]:
+    """Comparing part with part keeps the work linear."""
+    sounds = "".join(pronunciations(word)[0] for word in words)
+    return [
+        sounds[len(sounds) * at // count : len(sounds) * (at + 1) // count] for at in range(count)
+    ]
 
 
 def _ways(words: Sequence[str]) -> list[str]:

@@ -9,8 +9,8 @@ from pytest_prosody.audio.numerals import MONTHS, cardinal, ordinal
 from pytest_prosody.extraction.ctc import lexicon
 
 _COUNTED = [*range(20), *range(20, 100, 10)]
-_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
-_CARDINALS = {cardinal(value): value for value in _COUNTED} | _SCALES
+SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_CARDINALS = {cardinal(value): value for value in _COUNTED} | SCALES
 _ORDINALS = {ordinal(str(value))[0]: value for value in _COUNTED[1:]}
 _VALUES = _CARDINALS | _ORDINALS | {"oh": 0, "nought": 0}
 _REPEATS = {"double": 2, "triple": 3}
@@ -35,6 +35,7 @@ _UNITS = frozenset(
     | {"o'clock", "a", "past", "half", "quarter"}
 )
 _ADDRESS = re.compile(r"\bs?lash|\bdot|\bcolon\b|\b(?:[htdp] ){3}|\bw w\b")
+_WEAK = frozenset({"your", "you're", "have", "will", "that", "been", "with"})
 FILLERS = frozenset({"ah", "ahem", "eh", "er", "ha", "hm", "hmm", "huh", "hum", "oh", "uh", "um"})
 
 
@@ -53,6 +54,13 @@ def is_at_stake(word: str) -> bool:
     return word in _NEGATIONS or word in _VALUES or (word not in ("a", "i") and bool(rivals(word)))
 
 
+def is_never_swallowed(word: str) -> bool:
+    """Whether the model can be trusted neither to lose nor to invent it."""
+    if word == "not" or is_numeric(word):
+        return lexicon.length([word]) > 2
+    return len(word) > 3 and word not in _WEAK
+
+
 def are_rivals(ours: Sequence[str], theirs: Sequence[str]) -> bool:
     """Whether two phrases are numbers, or a word and its rival however that is spelt."""
     if all(map(is_numeric, [*ours, *theirs])):
@@ -61,9 +69,10 @@ def are_rivals(ours: Sequence[str], theirs: Sequence[str]) -> bool:
         len(one) == 1
         and len(one[0]) > 1
         and lexicon.distance([rival], other) < 0.7
-        and lexicon.distance(one, other) >= 1
+        and lexicon.distance(one, other) > 1.5
         for one, other in ((ours, theirs), (theirs, ours))
         for rival in rivals(one[0])
+        if one[0] != "oh"
     )
 
 
@@ -109,7 +118,7 @@ def digits(words: Sequence[str]) -> str:
     room, times = 0, 1
     for word in filter(is_numeric, words):
         value = _VALUES.get(word, 0)
-        if word in _SCALES:
+        if word in SCALES:
             whole = numbers.pop() if numbers else 0
             part = whole % (100 if value == 100 else 1000)
             numbers.append(whole - part + (part or 1) * value)
@@ -118,6 +127,6 @@ def digits(words: Sequence[str]) -> str:
         elif word not in _REPEATS:
             numbers += [value] * times
         # How large a number may still be added to the last, as "one" is to "twenty".
-        room = value if word in _SCALES else 10 * (value >= 20)
+        room = value if word in SCALES else 10 * (value >= 20)
         times = _REPEATS.get(word, 1)
     return "".join(map(str, numbers))

@@ -7,7 +7,6 @@ from pytest_prosody.extraction.ctc.transcript import UNSURE, quote
 # In sounds. With no audio to weigh, only a plain difference counts.
 _LEAST_APART, _LEAST_APART_IF_UNSURE = 3.5, 10.0
 _SHARE_APART = 0.6
-_OFTEN_SWALLOWED = frozenset({"the", "and", "you", "your", "are", "have", "has", "had", "for"})
 
 
 def different_words(golden: str, take: str, text: str | None = None) -> str | None:
@@ -31,9 +30,8 @@ def different_words(golden: str, take: str, text: str | None = None) -> str | No
     for difference in differences(ours, theirs):
         expected, heard = ours[difference.expected], theirs[difference.heard]
         before, after = difference.around(ours)
-        if _is_plain(marked[0][difference.expected], marked[1][difference.heard]) and not (
-            meaning.may_be_one_reading(before, expected, heard, after)
-        ):
+        sides = marked[0][difference.expected], marked[1][difference.heard]
+        if _is_plain(*sides) and not meaning.may_be_one_reading(before, expected, heard, after):
             found.append((expected, heard))
     if not found:
         return None
@@ -71,13 +69,7 @@ def _is_plain(*marked: list[str]) -> bool:
         return is_far and (most_sure or 2 * lengths[0] < lengths[1])
     if not (ours and theirs):
         words = [*ours, *theirs]
-        return (
-            any(
-                meaning.is_at_stake(word) if len(word) == 2 else len(word) > 2
-                for word in set(words) - _OFTEN_SWALLOWED - meaning.FILLERS
-            )
-            or len(words) > 2
-        )
+        return len(words) > 2 or any(map(meaning.is_never_swallowed, words))
     if meaning.are_rivals(ours, theirs):
         return True
     return apart >= max(_LEAST_APART, _SHARE_APART * lengths[1])

@@ -1,7 +1,8 @@
 """A stretch that sounds like speech and is not words."""
 
 from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
-from pytest_prosody.checks.faults.words.unheard import unheard
+from pytest_prosody.checks.faults.words.unheard import may_be_an_echo, unheard
+from pytest_prosody.extraction.speech import other_party
 from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.extraction.words import transcript
 
@@ -13,19 +14,20 @@ def _detect(turn: Turn, limit: float, amount: Amount) -> Finding:
     # Without a text, nothing tells babble from a language that the model lacks.
     unless = ", or not English: then set `language`, and a `model` that knows it"
     unless *= bool(said.unfollowed) and turn.audio.text is None
+    spans = [span for span in said.garbled if not may_be_an_echo(turn, *span)]
     hits = [
         Hit(start, end, f"is garbled for {end - start:.1f} s{unless}", round(end - start, 2))
-        for start, end in said.garbled
+        for start, end in spans
         if end - start > limit
     ]
-    return Finding(max((end - start for start, end in said.garbled), default=0.0), hits)
+    return Finding(max((end - start for start, end in spans), default=0.0), hits)
 
 
 GARBLED = FaultKind(
     name="garbled",
     unit="s",
     words="speech that is not words",
-    features=(transcript,),
+    features=(transcript, other_party),
     detect=_detect,
     limit=0.5,
     explains=("wrong_words", "cut_off", "pace_drift"),
