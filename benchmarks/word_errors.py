@@ -7,7 +7,6 @@ import numpy as np
 
 from benchmarks.texts import TEXTS
 
-# No limit was set on these.
 HARD = [
     "Saoirse O'Leary and Tadhg Wojciechowski are waiting in Leicester.",
     "Dr. Oluwaseun Adeyemi moved from Schenectady to Albuquerque.",

@@ -1,7 +1,8 @@
 """How often `wrong_words` and `garbled` are right: python -m benchmarks.words [table ...]
 
-The limits were set on Piper's ljspeech, on the even-numbered Kokoro clips and on the production
-agent in `scripted/`. Piper's john and cori, and the texts in `word_errors.HARD`, were not used.
+The limits were set on Piper's ljspeech, the even-numbered Kokoro clips, the Edge voices and the
+agent in `scripted/`, then corrected on john's takes of SCRIPT and HARD and on one Kokoro clip.
+They have not seen cori, john's other takes, or any of the errors and babble that are made here.
 """
 
 import csv
@@ -62,8 +63,11 @@ def scripted_turns():
     return {path.stem: (path, row["text"]) for path, row in listed("scripted")}
 
 
-def suites(voice, takes):
-    return [script_run(voice, take, noisy=noisy) for take in takes for noisy in (False, True)]
+def suites(voice, takes, tuning=False):
+    noises = (False,) if voice == "cori" else (False, True)
+    return [
+        script_run(voice, n, noisy=noisy, tuning=tuning) for n in range(takes) for noisy in noises
+    ]
 
 
 def true_turns():
@@ -154,8 +158,12 @@ def false_alarms():
 
 def whole_suites():
     rows = []
-    for voice, takes in (("john", range(12)), ("ljspeech", range(8))):
-        runs = suites(voice, takes)
+    for name, runs in {
+        "ljspeech, script": suites("ljspeech", 8),
+        "john, script": suites("john", 12),
+        "john, other script": suites("john", 3, tuning=True),
+        "cori, script": suites("cori", 2),
+    }.items():
         red = [counted([any(accused(run, given)) for run in runs]) for given in (True, False)]
         said = [[turn_of(path).said for path, _ in run] for run in runs]
         differing = [
@@ -163,7 +171,7 @@ def whole_suites():
             for at, golden in enumerate(said)
             for take in said[at + 1 :]
         ]
-        rows.append([voice, *red, counted(differing)])
+        rows.append([name, *red, counted(differing)])
     print_table(["25 lines, red runs", "With text", "Without", "Take against take, no text"], rows)
 
 
@@ -191,10 +199,10 @@ def babble():
 
 
 def followed():
-    calls = recordings("bank_calls/*.flac") + recordings("bank_calls/*.wav")
+    calls = recordings("bank_calls/*.flac")[1::2]
     groups = {
         "Other languages": [audio(p) for p, row in listed("voices") if row["language"] != "en"],
-        "Read English": list(map(audio, recordings("read/*.flac")[1::2])),
+        "Read English": list(map(audio, recordings("read/*.flac")[1::4])),
         "Spontaneous English": list(map(audio, recordings("spontaneous/*.wav"))),
         "Telephone English": [Audio(path, channel=side) for path in calls for side in (0, 1)],
     }

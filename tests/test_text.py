@@ -7,28 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hearing import hearing
 from pytest_prosody import Audio, measure
 from pytest_prosody.audio.spoken import pieces
-from pytest_prosody.extraction.ctc.emissions import Emissions
-from pytest_prosody.extraction.ctc.store import Vocabulary
 from pytest_prosody.extraction.ctc.transcribing import transcribe
 from pytest_prosody.extraction.words import transcript as transcript_of
 from speech import MALE, RATE, REPLY, SHORT, samples, synthesised, text_of
-
-TOKENS = ("", "", *"abcdefghijklmnopqrstuvwxyz'")
-VOCABULARY = Vocabulary(TOKENS, blank=0, separator=1)
-
-
-def hearing(spoken):
-    """Emissions in which each letter takes one frame and is followed by two blanks."""
-    path = [
-        step
-        for letter in f"{spoken} "
-        for step in (1 if letter == " " else TOKENS.index(letter), 0, 0)
-    ]
-    log_probabilities = np.full((len(path), len(TOKENS)), -12, np.float32)
-    log_probabilities[np.arange(len(path)), path] = -0.01
-    return Emissions(log_probabilities, np.arange(len(path)) / 50, VOCABULARY)
 
 
 def align(text, emissions):
@@ -54,6 +38,13 @@ def align(text, emissions):
         ("-4°F", "minus four degrees fahrenheit"),
         ("at 3:05 p.m.", "at three oh five p m"),
         ("at 14:00", "at two o'clock"),
+        ("at 9:45", "at a quarter to ten"),
+        ("at 06:05", "at oh six oh five"),
+        ("3/4 full", "three quarters full"),
+        ("Henry VIII", "henry the eighth"),
+        ("No. 5", "number five"),
+        ("38 ℃", "thirty eight degree celsius"),
+        ("https://a.io", "h t t p s colon slash slash a dot io"),
         ("Jan. 2nd", "january second"),
         ("2027-01-02", "january second twenty twenty seven"),
         ("12.5%", "twelve point five percent"),
@@ -165,3 +156,22 @@ def test_machine_transcripts_of_conversation_match(data):
 def test_mishearing_is_neither_a_mismatch_nor_a_missing_ending(text, heard, missing):
     transcript = align(text, hearing(heard))
     assert (transcript.mismatch, transcript.missing_ending) == (None, missing)
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("सूरज धीरे धीरे डूब रहा था और खाली मैदान पर लंबी छाया पड़ी थी", "hi"),
+        ("சூரியன் மெதுவாக மறைந்தது", "ta"),
+        ("غَرَبَتِ الشَّمْسُ بِبُطْءٍ", "ar"),
+        ("খালি মাঠে লম্বা ছায়া", "en"),
+        ("خورشید غروب می\N{ZERO WIDTH NON-JOINER}کرد", "fa"),
+    ],
+)
+def test_combining_marks_do_not_split_words(text, language):
+    assert len(pieces(text, language)) == len(text.split())
+
+
+def test_another_language_is_not_read_as_english():
+    said = [piece.readings[0] for piece in pieces("Dr. Meier hat 21 Katzen", "de")]
+    assert said == ["dr", "meier", "hat", "einundzwanzig", "katzen"]

@@ -97,7 +97,11 @@ def _as_heard(pieces: list[Piece], heard: Sequence[Heard]) -> list[Written]:
                 Levenshtein.distance(" ".join(filter(None, [before, reading, after])), target)
                 for reading in readings
             ]
-            chosen[index] = readings[distances.index(min(distances))]
+            best = readings[distances.index(min(distances))]
+            # "Oh" is nearer than "zero" to a digit that was never said, but only for being short.
+            is_only_shorter = distances[0] - min(distances) <= len(readings[0]) - len(best)
+            unheard = best and " " not in readings[0] and best not in target.split()
+            chosen[index] = readings[0] if unheard and is_only_shorter else best
     return [
         Written(word, piece.kind)
         for reading, piece in zip(chosen, pieces, strict=True)

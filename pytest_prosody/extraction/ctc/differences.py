@@ -23,6 +23,10 @@ class Difference(NamedTuple):
     heard: slice
 
     @property
+    def starts(self) -> tuple[int, int]:
+        return self.expected.start, self.heard.start
+
+    @property
     def sizes(self) -> tuple[int, ...]:
         return tuple(part.stop - part.start for part in self)
 
@@ -46,13 +50,13 @@ def differences(expected: Sequence[str], heard: Sequence[str]) -> list[Differenc
     def apart(difference: Difference) -> float:
         return lexicon.distance(expected[difference.expected], heard[difference.heard])
 
-    def narrowed(whole: Difference) -> Difference:
-        """Without the misspelt words at its edges."""
+    def divided(whole: Difference) -> list[Difference]:
+        """Nearly equal words at its edges are differences of their own."""
         for edge, rest in _divisions(whole):
             slight = apart(edge) <= _SAME_WORD * lexicon.length(expected[edge.expected])
             if slight and apart(edge) + apart(rest) <= apart(whole) + 1e-6:
-                return narrowed(rest)
-        return whole
+                return sorted([edge, *divided(rest)], key=lambda part: part.starts)
+        return [whole]
 
     found: list[Difference] = []
     for each in _unequal(expected, heard):
@@ -65,7 +69,7 @@ def differences(expected: Sequence[str], heard: Sequence[str]) -> list[Differenc
                 found[-1] = both
                 continue
         found.append(each)
-    return [narrowed(each) for each in found if apart(each)]
+    return [part for each in found if apart(each) for part in divided(each) if apart(part)]
 
 
 def _unequal(expected: Sequence[str], heard: Sequence[str]) -> Iterator[Difference]:

@@ -20,12 +20,11 @@ from pytest_prosody.extraction.ctc.emissions import Emissions
 _ADDED, _AT_STAKE, _MISSING = 10.0, 17.0, 20.0
 _CHANGED, _MISSING_FIRST, _AMONG_NAMES = 36.0, 42.0, 50.0
 _RIVAL, _RIVAL_PER_LETTER = 3.0, 4.5
-# How much more is needed for each nat of doubt, and where the model makes its worst guesses.
-_PER_DOUBT, _NOT_A_WORD, _FIRST_WORD, _BESIDE_A_MISHEARING = 2.5, 1.25, 1.25, 1.6
-_SLURRED_NUMBER = 2.0
-_WORD_SOUNDS = 3
-_NEARBY_WORDS, _SENTENCE_WORDS = 4, 6
-_MISHEARD_SHARE = 0.35
+# Factors on that: for each nat of doubt, and where the model makes its worst guesses.
+_PER_DOUBT = 2.5
+_NOT_A_WORD, _FIRST_WORD, _BESIDE_A_MISHEARING, _SLURRED_NUMBER = 1.25, 1.25, 1.6, 2.0
+_WORD_SOUNDS, _NEARBY_WORDS, _SENTENCE_WORDS = 3, 4, 6
+_MISHEARD_SHARE, _NOTHING_ALIKE = 0.35, 0.75
 """Of a phrase's sounds."""
 
 
@@ -39,6 +38,8 @@ class Account(NamedTuple):
 
 
 class Suspicion:
+    """One difference. It `holds` if any account of it has the evidence that it needs."""
+
     def __init__(
         self,
         difference: Difference,
@@ -101,24 +102,22 @@ class Suspicion:
     def _with_a_rival(self) -> Iterator[Account]:
         """Another number, day or letter, or the opposite sense."""
         for index, word in enumerate(self._expected):
-            if word in ("a", "i", "oh") and not self._in_a_code:
+            is_plain_word = word in ("a", "i", "oh") and not self._in_a_code
+            if is_plain_word or self._is_lost_among_others(word):
                 continue
             for rival in meaning.rivals(word):
-                letters = Indel.distance(word.replace("'", ""), rival.replace("'", ""))
-                # The model leans on its sense of grammar for contractions.
-                most = _CHANGED if "'" in word + rival else _AT_STAKE
-                needed = min(_RIVAL + _RIVAL_PER_LETTER * letters, most)
                 words = _replaced(self._expected, index, rival)
                 # A slurred number is a changed one only if it is much like the other number.
                 slack = _MISHEARD_SHARE * lexicon.length(words)
-                yield Account(words, needed, max(0, self._apart - slack) * self._is_slurred_number)
+                closer_by = max(0, self._apart - slack) if self._is_slurred_number else 0
+                yield Account(words, _needed_for(word, rival, self._heard), closer_by)
         if all(map(meaning.is_numeric, [*self._expected, *self._heard])):
             yield Account(self._heard, _AT_STAKE)
 
     def _with_a_word_less(self) -> Iterator[Account]:
         shortfall = lexicon.length(self._expected) - lexicon.length(self._heard)
         for index, word in enumerate(self._written):
-            at_stake = meaning.is_at_stake(word.text)
+            at_stake = meaning.is_at_stake(word.text) and not self._is_lost_among_others(word.text)
             is_part = self._is_slurred_number and word.kind == "number"
             if is_part and (shortfall < _WORD_SOUNDS or word.text in meaning.SCALES):
                 continue
@@ -144,11 +143,8 @@ class Suspicion:
         if meaning.FILLERS.issuperset([*self._expected, *self._heard]):
             return None
         if not self._heard:
-            return (
-                _AMONG_NAMES
-                if all(w.kind == "free" for w in self._written)
-                else self._needed_if_missing
-            )
+            is_free = all(word.kind == "free" for word in self._written)
+            return _AMONG_NAMES if is_free else self._needed_if_missing
         caution = 1 if all(map(lexicon.is_word, self._heard)) else _NOT_A_WORD
         caution *= _SLURRED_NUMBER if self._is_slurred_number else 1
         if not self._expected:
@@ -156,6 +152,10 @@ class Suspicion:
         caution *= 1 if self.difference.heard.start else _FIRST_WORD
         needed = _AMONG_NAMES if self._loose else _CHANGED
         return needed * caution if self.unexplained > 0.5 else None
+
+    def _is_lost_among_others(self, word: str) -> bool:
+        """A letter tells nothing where a whole URL or abbreviation is read in its own way."""
+        return len(word) == 1 and len(self._expected) > 2
 
     @property
     def _needed_if_missing(self) -> float:
@@ -180,6 +180,16 @@ class Suspicion:
         )
         spelled = [*(word.text for word in before), *words, *(word.text for word in after)]
         return paths.cost(spelled, self._emissions, frames)
+
+
+def _needed_for(word: str, rival: str, heard: list[str]) -> float:
+    sounds = max(lexicon.length([word]), lexicon.length([rival]))
+    if rival in heard and lexicon.distance([word], [rival]) > _NOTHING_ALIKE * sounds:
+        return _ADDED
+    letters = Indel.distance(word.replace("'", ""), rival.replace("'", ""))
+    # The model leans on its sense of grammar for contractions.
+    most = _CHANGED if "'" in word + rival else _AT_STAKE
+    return min(_RIVAL + _RIVAL_PER_LETTER * letters, most)
 
 
 def _replaced(words: list[str], index: int, *others: str) -> list[str]:

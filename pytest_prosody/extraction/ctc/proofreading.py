@@ -72,7 +72,7 @@ def _garbled(speech: Sequence[Heard], suspicions: list[Suspicion]) -> Iterator[D
 def _merged(found: list[Difference]) -> list[Difference]:
     """One word that matches between two wrong ones is likely to do so by chance."""
     merged: list[Difference] = []
-    for each in sorted(found, key=lambda each: (each.heard.start, each.expected.start)):
+    for each in sorted(found, key=lambda each: each.starts):
         if merged and each.heard.start - merged[-1].heard.stop <= (
             not merged[-1].sizes == each.sizes == (1, 1)
         ):
@@ -97,7 +97,8 @@ def _unreached(
     # A word that was begun is reached.
     reached = max(distances.index(min(distances)), bool(heard))
     allowed = len(heard) / 2 + bool(last.heard.start)
-    if reached >= len(words) or min(distances) > allowed:
+    broken_off = Levenshtein.distance("".join(words)[: len(heard)], heard)
+    if reached >= len(words) or min(broken_off, *distances) > allowed:
         return None
     first = last.expected.start + reached
     return Difference(slice(first, len(text)), slice(len(speech), len(speech)))
