@@ -32,6 +32,7 @@ def wrong(text, heard):
     [
         ("It costs 15 dollars.", "it costs fifty dollars", ("fifteen", "fifty")),
         ("It ends in 4 8 2 6.", "it ends in for eight too nine", ("six", "nine")),
+        ("I sent $42.50 back.", "i sent dollar five zero back", ("forty two point", "")),
         ("A fee of 15 is due.", "a fee to fifty is due", ("fifteen", "fifty")),
         ("It ends in 4 8 2 6.", "it ends in four two six", ("eight", "")),
         ("The code is 0 0 0 1 today.", "the code is zero zero one today", ("zero", "")),

@@ -10,7 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from pytest_prosody.audio.spoken import Kind, Piece
 from pytest_prosody.audio.timings import Word
@@ -21,6 +21,7 @@ from pytest_prosody.extraction.ctc.paths import best_path
 # In letters.
 _SHORTEST_ANCHOR = 6
 _LONGEST_GAP = 2000
+_ONE_SKIP = 6
 
 
 class Written(NamedTuple):
@@ -94,7 +95,7 @@ def _as_heard(pieces: list[Piece], heard: Sequence[Heard]) -> list[Written]:
                 " ".join(filter(None, s)) for s in (chosen[:index], chosen[index + 1 :])
             )
             distances = [
-                Levenshtein.distance(" ".join(filter(None, [before, reading, after])), target)
+                _distance(" ".join(filter(None, [before, reading, after])), target)
                 for reading in readings
             ]
             best = readings[distances.index(min(distances))]
@@ -107,6 +108,16 @@ def _as_heard(pieces: list[Piece], heard: Sequence[Heard]) -> list[Written]:
         for reading, piece in zip(chosen, pieces, strict=True)
         for word in reading.split()
     ]
+
+
+def _distance(written: str, heard: str) -> int:
+    """In letters. Words that are skipped in one go are one slip, however many they are."""
+    distance = Levenshtein.distance(written, heard)
+    if distance <= _ONE_SKIP or len(written) <= len(heard):
+        return distance
+    written, heard = written.replace(" ", ""), heard.replace(" ", "")
+    kept = Prefix.similarity(written, heard) + Postfix.similarity(written, heard)
+    return min(distance, _ONE_SKIP + 2 * max(0, len(heard) - kept))
 
 
 def _timed(part: Part, emissions: Emissions) -> list[Word]:
