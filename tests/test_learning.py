@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from pytest_prosody import Audio, Settings
+from pytest_prosody import Audio, ProsodyError, Settings
 from pytest_prosody.checks.drift.baseline_files import BaselineFile
 from pytest_prosody.checks.drift.storing import Policy, use_baseline
 from speech import CLIPS, RATE, REPLY, ROOT, SHORT, samples, synthesised, text_of
@@ -118,6 +118,13 @@ def test_a_baseline_has_a_line_for_each_value_and_keeps_any_text(run, file):
     lines = file.path.read_text(encoding="utf-8").splitlines()
     assert f'"f0_mean": {file.read().takes[0].values["f0_mean"]},' in map(str.strip, lines)
     assert texts(file) == [text]
+
+
+def test_a_vector_of_the_wrong_length_is_refused(run, file):
+    run(GREETING, "timbre", update=True)
+    file.path.write_text(file.path.read_text().replace('"timbre": [', '"timbre": [0,'))
+    with pytest.raises(ProsodyError, match="damaged: its timbre"):
+        run(GREETING, "timbre", update=True)
 
 
 def test_the_release_example_passes(project):

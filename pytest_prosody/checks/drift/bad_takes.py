@@ -27,8 +27,7 @@ def bad_takes(
         each for name in results if results[name].is_flagged for each in MEASURES[name].explains
     }
     for name, own in shifts.items():
-        # With other words, a turn can honestly be very slow: it may spell a code.
-        for sign in (1,) if MEASURES[name].per_word and not same_text else (1, -1):
+        for sign in (1, -1) if same_text else MEASURES[name].bad_directions:
             bad = _outliers(MEASURES[name], own, sign, tolerances.get(name))
             if bad and not (results[name].fails and _all_have_moved(own, bad, sign)):
                 for each in bad:

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from pytest_prosody.checks.drift.baseline_files import Baseline
 from pytest_prosody.checks.drift.check import DriftCheck
 from pytest_prosody.checks.drift.lines import Line
@@ -11,6 +13,7 @@ from pytest_prosody.checks.drift.sides import Side
 from pytest_prosody.checks.drift.takes import Take
 from pytest_prosody.checks.report import Report
 from pytest_prosody.checks.turn_problems import speechless_turns
+from pytest_prosody.errors import StoredDataError
 from pytest_prosody.extraction.measures import MEASURES
 from pytest_prosody.extraction.words import instrument_of
 
@@ -23,6 +26,7 @@ def judge(check: DriftCheck, stored: Baseline | None, update_command: str) -> Re
     if stored is None:
         reason = f"There is no baseline yet. Run {update_command}, and commit the file."
     elif stored.instrument.compares_with(check.instrument):
+        _require_same_shapes(check.new.takes[0], stored, update_command)
         report = check.against(Side(stored.takes))
         if report.passed and (lacking := _lacking(check, stored)):
             note = f"The baseline has no {', '.join(lacking)}. Run {update_command} to add them."
@@ -40,6 +44,16 @@ def judge(check: DriftCheck, stored: Baseline | None, update_command: str) -> Re
         for name in check.names
     }
     return check.report(results, problems=tuple(speechless_turns(check.new.turns)))
+
+
+def _require_same_shapes(new: Take, stored: Baseline, update_command: str) -> None:
+    for name, value in new.values.items():
+        held = (value, *(take.values.get(name) for take in stored.takes))
+        if len({np.shape(each) for each in held if each is not None}) > 1:
+            raise StoredDataError(
+                f"The baseline is damaged: its {name} is not of the right length. Restore it, "
+                f"or delete it and run {update_command}."
+            )
 
 
 def _lacking(check: DriftCheck, stored: Baseline) -> list[str]:

@@ -35,11 +35,14 @@ class Comparison:
         self._whole = self.pairing.whole
         self._wrong_words = line_problems.wrong_words(self._whole)
         sampler = Sampler(self.pairing, line_problems.reworded(self.pairing, self._wrong_words))
-        unit = statistics.allowed_alarms(self.pairing)
         shifts, self._take_shifts = {}, {}
         for measure in (MEASURES[name] for name in request.names):
             if samples := sampler.samples(measure):
-                arguments = measure, samples, unit * measure.alarm_share
+                arguments = (
+                    measure,
+                    samples,
+                    statistics.allowed_alarms(measure, self.pairing, samples),
+                )
                 shifts[measure.name] = statistics.shift_of_set(*arguments)
                 self._take_shifts[measure.name] = list(statistics.shifts_of_takes(*arguments))
         shifts = with_pitch_and_pace_joined(shifts)

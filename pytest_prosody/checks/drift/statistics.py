@@ -17,7 +17,7 @@ from pytest_prosody.extraction.measures.measure import Measure, Noise
 from pytest_prosody.reference.distribution import Floats
 
 # False alarms are allowed by the second of speech: short lines are many, and have heavy tails.
-_ALPHA_PER_SECOND, _ALARM_SHARES = 1e-4, 30
+_ALPHA_PER_SECOND, _ALPHA_PER_TAKE, _ALARM_SHARES = 1e-4, 2e-4, 30
 _MOST_FOR_A_SCRIPT, _MOST_FOR_FREE_WORDING = 0.01, 0.004
 # Golden takes are blended with two made-up ones of a steady voice.
 _STEADY_VOICE, _PRIOR_DEGREES = 0.25, 2
@@ -27,15 +27,19 @@ _WIDENING_DEGREES = 5
 # So this many seconds, over its length, is the share of the default that it keeps.
 _SLIP_SECONDS, _MOST_SLIP = 1.6, 0.75
 _MOST_TOGETHER = 2
+# A pause can slow a line by any amount, but no good take hurries a whole sentence by this much.
+_SURELY_RUSHED, _A_SENTENCE_SECONDS = math.log(1.31), 3.0
 
 
-def allowed_alarms(pairing: Pairing) -> float:
-    """The chance of a false alarm for each unit of a measure's `alarm_share`."""
+def allowed_alarms(measure: Measure, pairing: Pairing, samples: Sequence[Sample]) -> float:
+    """The chance of a false alarm that the measure may have."""
+    if measure.ignores_words:
+        return min(_MOST_FOR_FREE_WORDING, _ALPHA_PER_TAKE * len(samples[0].new.takes))
     seconds = sum(line.seconds for line in pairing.lines)
     # A suite holds hundreds of single lines, but few whole scripts.
     alpha = _ALPHA_PER_SECOND * max(seconds, 0.5) * math.sqrt(len(pairing.lines))
     most = _MOST_FOR_A_SCRIPT if pairing.same_text else _MOST_FOR_FREE_WORDING
-    return min(most, alpha) / _ALARM_SHARES
+    return min(most, alpha) * measure.alarm_share / _ALARM_SHARES
 
 
 @lru_cache(maxsize=4096)
@@ -127,21 +131,31 @@ def shifts_of_takes(
     alphas = [(alpha / size**2 / math.comb(count, size)) ** (1 / size) for size in sizes]
     pooled = [reach(measure.noise, samples, each) for each in alphas]
     for sample in samples:
-        # A steady script can hold a line that is not, so its own takes must agree to a sharp limit.
-        alone = replace(sample, seconds=sample.seconds / len(sample.new.takes))
-        own = [reach(measure.noise, [alone], each) for each in alphas]
-        reaches = list(map(max, own, pooled))
-        golden = _level(measure, sample.golden.raw, sample.golden.weights / sample.golden.weight)
-        golden_sd = sample.golden.weight**-0.5
-        # An error in a golden level that several takes share moves them together.
-        shared = [reaches[0]] * len(reaches) if len(sample.new.takes) > 1 else reaches
-        for index, take in enumerate(sample.new.takes):
-            sd = sample.new.weights[index] ** -0.5
-            change = _size(measure, sample.new.scaled[index] - sample.golden.mean)
-            margins = tuple(
-                math.hypot(single * sd, common * golden_sd)
-                for single, common in zip(reaches, shared, strict=True)
-            )
-            value = change if measure.is_distance else float(sample.new.raw[index, 0])
-            error = math.hypot(sd, golden_sd)
-            yield TakeShift(value, golden, change, margins[0], error, take, margins)
+        yield from _shifts_in_line(measure, sample, alphas, pooled)
+
+
+def _shifts_in_line(
+    measure: Measure, sample: Sample, alphas: Sequence[float], pooled: Sequence[float]
+) -> Iterator[TakeShift]:
+    # A steady script can hold a line that is not, so its own takes must agree to a sharp limit.
+    alone = replace(sample, seconds=sample.seconds / len(sample.new.takes))
+    own = [reach(measure.noise, [alone], each) for each in alphas]
+    reaches = list(map(max, own, pooled))
+    golden = _level(measure, sample.golden.raw, sample.golden.weights / sample.golden.weight)
+    golden_sd = sample.golden.weight**-0.5
+    # An error in a golden level that several takes share moves them together.
+    shared = [reaches[0]] * len(reaches) if len(sample.new.takes) > 1 else reaches
+    is_steady = sample.squares <= sample.degrees
+    may_be_rushed = measure.per_word and is_steady and alone.seconds >= _A_SENTENCE_SECONDS
+    for index, take in enumerate(sample.new.takes):
+        sd = sample.new.weights[index] ** -0.5
+        change = _size(measure, sample.new.scaled[index] - sample.golden.mean)
+        margins = tuple(
+            math.hypot(single * sd, common * golden_sd)
+            for single, common in zip(reaches, shared, strict=True)
+        )
+        if may_be_rushed and change > 0:
+            margins = tuple(min(each, _SURELY_RUSHED) for each in margins)
+        value = change if measure.is_distance else float(sample.new.raw[index, 0])
+        error = math.hypot(sd, golden_sd)
+        yield TakeShift(value, golden, change, margins[0], error, take, margins)

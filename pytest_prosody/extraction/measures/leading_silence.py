@@ -40,5 +40,7 @@ LEADING_SILENCE = Measure(
     # Free replies now and then open with a long wait, which a few golden takes will not show.
     noise=Noise(Spread(0.13), Spread(0.75), steadiest=1.0),
     matters=Tolerance(0.3, relative=False),
+    # One free reply may wait for a tool. Too long a wait is the fault `late_start`.
+    bad_directions=(),
     bad_take=math.log(3),
 )

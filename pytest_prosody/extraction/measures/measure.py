@@ -112,6 +112,8 @@ class Measure:
     """The least change in a set that a listener would care about."""
     bad_take: float | None = None
     """The least change, on the scale, at which a single take is named."""
+    bad_directions: tuple[int, ...] = (1, -1)
+    """The ways in which a freely worded take can be bad, and not just say something unusual."""
     alarm_share: float = 1.0
     """Its part of a drift check's false alarms, in thirtieths."""
     ample: float = math.inf

@@ -127,6 +127,8 @@ def _measure(name: str, **own: Any) -> Measure:
         features=(transcript,),
         pooled=partial(_pooled, name),
         of_take=partial(_of_take, name),
+        # A turn can honestly be very slow: it may spell a code.
+        bad_directions=(1,),
         ample=2 * MIN_SPEECH_SECONDS,
         **own,
     )
