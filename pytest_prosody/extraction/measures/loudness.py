@@ -41,7 +41,7 @@ LOUDNESS = Measure(
     pooled=_pooled,
     of_take=lambda turn: _pooled([turn]),
     scale=LINEAR,
-    noise=Noise(Spread(1.4, floor=0.6, most=1.7), Spread(2.6, floor=0.9, most=3.0)),
+    noise=Noise(Spread(1.4, floor=0.6, most=1.7), Spread(2.6, floor=0.9, most=4.0)),
     matters=Tolerance(4.0, relative=False),
     bad_take=5.0,
 )
