@@ -46,7 +46,7 @@ def waits():
         for name, line in LINES.items():
             errors, failed = [], 0
             for seed in range(count):
-                rng = np.random.default_rng([seed, len(rows), 2])
+                rng = np.random.default_rng([seed, len(rows), 3])
                 script = composed.good_call(cast, rng)
                 report = time_turns(line(script.render(), rng))
                 errors += wait_errors(report, script.waits)
@@ -65,7 +65,7 @@ def kinds():
         for side, line in enumerate(LINES.values()):
             found = alone = 0
             for seed in range(CALLS_OF_A_KIND):
-                rng = np.random.default_rng([seed, number, side, 2])
+                rng = np.random.default_rng([seed, number, side, 3])
                 script, time = composed.faulty_call(cast, rng, kind)
                 limits = {} if TURN_KINDS[kind].by_default else {kind: TURN_KINDS[kind].limit}
                 faults = time_turns(line(script.render(), rng), limits=limits).faults

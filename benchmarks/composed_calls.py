@@ -240,7 +240,7 @@ def faulty_call(cast, rng, kind):
         call.speak_for(AGENT, asked + 0.8, call.say(USER, call.line(USER), time) - asked + 2, True)
     else:
         time = asked + 2
-        call.speak_for(AGENT, asked + 0.8, 1.2 + rng.uniform(0.25, 0.8))
+        call.say(AGENT, call.line(AGENT, 2.2), asked + 0.8, 1.2 + rng.uniform(0.25, 0.8))
         call.say(AGENT, call.line(AGENT), call.backchannel(time) + rng.uniform(1.5, 2.5))
     call.exchange()
     return call, time

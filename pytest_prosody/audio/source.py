@@ -38,6 +38,8 @@ class Audio:
 
     offset = 0.0
     """When the turn starts, in the recording that it was cut from."""
+    call: str | None = None
+    """The name of that recording, if it is a call."""
     interrupted = False
     """Whether a call's user, or the end of its recording, may have stopped it short."""
     excused: tuple[Span, ...] = ()

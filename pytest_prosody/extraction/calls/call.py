@@ -127,6 +127,7 @@ class HeardCall:
             own = [each for each in excuses if first < each.end and each.start < speech.end]
             edges = [Span(first - _EDGE, first + _EDGE), Span(last - _EDGE, math.inf)]
             turn = CallTurn(cut, name, waits.get(speech.start), own + edges)
+            turn.call = self.name
             turn.interrupted = any(speech.end <= each.end for each in own)
             turns.append(turn)
         return turns

@@ -116,9 +116,9 @@ def follow_floor(voices: Voices, objects: Callable[[Span], bool] = lambda _: Fal
 
 
 def _in_order(user: Sequence[Burst], agent: Sequence[Burst]) -> list[_Speech]:
-    """A shorter pause is enough if the agent answers in it, or if the user finishes in it."""
+    """A shorter pause is enough if the agent starts in it, or if what follows can be a reply."""
     asking = _joined("user", user, [burst.start for burst in agent])
-    answering = _joined("agent", agent, [each.end for each in asking if not each.brief])
+    answering = _joined("agent", agent, [each.end + _REACTION for each in asking if not each.brief])
     return sorted([*asking, *answering], key=lambda each: each.start)
 
 

@@ -71,6 +71,10 @@ def find_voice(read: Read, own: Spectra, other: Spectra, cache_dir: Path) -> Voi
     speech = _with_true_edges(heard, audible)
     static = (own.level > reference + _STATIC) & (own.flatness > _FLAT) & ~speech
     known = speech | static
+    for first, last in _runs(speech, _CLOSURE):
+        level = loud(sound.level[first:last])
+        if level < min(reference + _LEFT_OF_AN_ECHO, float(np.median(sound.other[first:last]))):
+            speech[first:last] = False
     for first, last in _runs(speech, _BETWEEN_WORDS):
         if not _is_the_party(read, sound, heard, known, first, last, reference):
             speech[first:last] = False
@@ -139,9 +143,9 @@ def _with_true_edges(heard: Mask, audible: Mask) -> Mask:
 def _is_the_party(
     read: Read, sound: OwnSound, heard: Mask, known: Mask, first: int, last: int, reference: float
 ) -> bool:
+    """`known` is speech or static, neither of which makes a word beside it doubtful."""
     level = loud(sound.level[first:last])
-    under_the_other = np.mean(sound.other[first:last] > level) > 0.5
-    if level < reference + (_LEFT_OF_AN_ECHO if under_the_other else _BYSTANDER):
+    if level < reference + _BYSTANDER:
         return False
     if (spoken := np.count_nonzero(heard[first:last])) >= _SURELY_SPEECH:
         return True
