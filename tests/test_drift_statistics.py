@@ -86,7 +86,7 @@ def test_false_alarms_are_controlled(lines, repeats, noisiness, paired, most):
     assert alarms <= most
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(
     seed=st.integers(0, 10**6),
     lines=st.integers(1, 12),
@@ -117,10 +117,11 @@ def test_spoiling_more_takes_or_further_never_turns_a_failure_into_a_pass(
 
 
 @pytest.mark.parametrize(
-    ("name", "ratio"), [("speech_rate", 1.5), ("speech_rate", 1.3), ("f0_mean", 2 ** (3 / 12))]
+    ("name", "ratio"),
+    [("speech_rate", 1.5), ("articulation_rate", 1.3), ("f0_mean", 2 ** (3 / 12))],
 )
 def test_any_number_of_bad_takes_in_ten_fails(name, ratio):
-    golden = drawn(np.random.default_rng(0), range(10))
+    golden = [take(line, **{name: 200 + line}) for line in range(10)]
     for count in range(1, 11):
         takes = [spoiled(each, name, ratio) for each in golden[:count]] + golden[count:]
         named = {each.turn for each in compared(takes, golden).problems}

@@ -130,12 +130,17 @@ def shifts_of_takes(
     sizes = range(1, min(count, _MOST_TOGETHER) + 1)
     alphas = [(alpha / size**2 / math.comb(count, size)) ** (1 / size) for size in sizes]
     pooled = [reach(measure.noise, samples, each) for each in alphas]
+    is_steady = sum(each.squares - each.degrees for each in samples) <= 0
     for sample in samples:
-        yield from _shifts_in_line(measure, sample, alphas, pooled)
+        yield from _shifts_in_line(measure, sample, alphas, pooled, is_steady)
 
 
 def _shifts_in_line(
-    measure: Measure, sample: Sample, alphas: Sequence[float], pooled: Sequence[float]
+    measure: Measure,
+    sample: Sample,
+    alphas: Sequence[float],
+    pooled: Sequence[float],
+    is_steady: bool,
 ) -> Iterator[TakeShift]:
     # A steady script can hold a line that is not, so its own takes must agree to a sharp limit.
     alone = replace(sample, seconds=sample.seconds / len(sample.new.takes))
@@ -145,7 +150,7 @@ def _shifts_in_line(
     golden_sd = sample.golden.weight**-0.5
     # An error in a golden level that several takes share moves them together.
     shared = [reaches[0]] * len(reaches) if len(sample.new.takes) > 1 else reaches
-    is_steady = sample.squares <= sample.degrees
+    is_steady = is_steady and sample.squares <= sample.degrees
     may_be_rushed = measure.per_word and is_steady and alone.seconds >= _A_SENTENCE_SECONDS
     for index, take in enumerate(sample.new.takes):
         sd = sample.new.weights[index] ** -0.5
