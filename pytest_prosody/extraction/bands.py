@@ -28,7 +28,7 @@ def _edges() -> NDArray[np.float64]:
     bins = [2]
     while bins[-1] * _BIN_HZ < 20_000:
         bins.append(bins[-1] + max(2, round(0.035 * bins[-1])))
-    return (np.array(bins) - 0.5) * _BIN_HZ
+    return np.asarray((np.array(bins) - 0.5) * _BIN_HZ)
 
 
 EDGES = _edges()

@@ -77,7 +77,7 @@ def envelopes(bands: Powers) -> Powers:
 
 
 def _near_loudest(power: Powers, within_db: float) -> NDArray[np.bool_]:
-    loud = np.sort(power)[-min(_LOUD_FRAMES, np.count_nonzero(power) // 4 + 1)]
+    loud = np.sort(power)[-min(_LOUD_FRAMES, int(np.count_nonzero(power)) // 4 + 1)]
     return np.asarray(power > loud * 10 ** (-within_db / 10))
 
 
@@ -92,7 +92,7 @@ def _quantile(columns: Powers, share: float) -> Powers:
     """Reorders `columns`, to spare a copy of them."""
     rank = int(share * (len(columns) - 1))
     columns.partition(rank, axis=0)
-    return columns[rank].copy()
+    return np.array(columns[rank])
 
 
 def _smoothing() -> Powers:
