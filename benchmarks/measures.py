@@ -132,6 +132,7 @@ def changes():
     """One take against one: a fresh take where the voice can give one, and otherwise a copy."""
     pairs = [(path, path) for path in held_out("voices/*.mp3")[::6] + held_out("tts/*.mp3")]
     pairs += [(path, path) for path in held_out("scripted/*.flac")[::6]]
+    pairs += [(path, path) for path in held_out("read/*.flac")[1::3]]
     greetings = held_out("greeting/*.flac")
     pairs += list(zip(greetings[:4], greetings[4:], strict=False))
     for voice in ("john", "ljspeech", "cori"):

@@ -109,6 +109,9 @@ def test_noise_floor_is_the_noise_under_the_speech_however_it_is_padded(snr):
     assert value("noise_floor", noisy) == pytest.approx(snr + 1, abs=2)
     padded = damage.padded(noisy, RATE, 1, 5)
     assert value("noise_floor", padded) == pytest.approx(value("noise_floor", noisy), abs=0.3)
+    # Opus fills digital silence with a faint noise of its own.
+    coded = [value("noise_floor", damage.coded(each, RATE, "opus")) for each in (padded, noisy)]
+    assert coded[0] == pytest.approx(coded[1], abs=1)
 
 
 @pytest.mark.parametrize("seconds", [0.4, 2.0])
@@ -117,6 +120,12 @@ def test_leading_silence_waits_for_speech_through_hiss_and_a_click(seconds):
     late = damage.clicks(late, RATE, [0.1])
     expected = value("leading_silence", samples(SHORT[1])) + seconds
     assert value("leading_silence", late) == pytest.approx(expected, abs=0.07)
+
+
+def test_a_faint_sound_before_the_speech_does_not_end_the_leading_silence():
+    speech = samples(SHORT[1])
+    turn = np.r_[speech[: RATE // 2] / 15, silence(0.5), speech]
+    assert value("leading_silence", turn) == pytest.approx(1, abs=0.1)
 
 
 def telephone(x, rate):

@@ -16,7 +16,7 @@ ZONE_STARTS = np.array([0, 130, 300, 700, 1200, 2000, 3000, 4500, 6500, 9000, 13
 _BLOCK_FRAMES, _BLOCK_STEP = 20, 5
 _LOUD_FRAMES = 15
 _PART_FRAMES, _MOST_PARTS = 25, 16
-_SPEECH_DB, _VOWEL_DB, _DIGITAL_SILENCE_DB, _ENVELOPE_DEPTH_DB = 25, 10, 80, 50
+_SPEECH_DB, _VOWEL_DB, _PADDING_DB, _ENVELOPE_DEPTH_DB = 25, 10, 70, 50
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,7 +38,7 @@ class Spectrum:
     vowel_seconds: float
 
 
-@feature(version=3)
+@feature(version=4)
 def spectrum(turn: Turn) -> Spectrum | None:
     """None for digital silence."""
     bands, weighted = band_powers(turn.clip)
@@ -82,8 +82,8 @@ def _near_loudest(power: Powers, within_db: float) -> NDArray[np.bool_]:
 
 
 def _live(total: Powers, speech: float) -> NDArray[np.bool_]:
-    """Padding says nothing of the noise that comes with the voice, and nor do its edges."""
-    silent = total < speech * 10 ** (-_DIGITAL_SILENCE_DB / 10)
+    """Padding, even dithered or through a codec, says nothing of the voice's own noise."""
+    silent = total < speech * 10 ** (-_PADDING_DB / 10)
     near = sliding_window_view(np.pad(silent, 2), 5).any(axis=1)
     return np.asarray(~silent if near.all() else ~near)
 

@@ -13,8 +13,11 @@ from pytest_prosody.extraction.measures.measure import (
     Spread,
     Tolerance,
 )
-from pytest_prosody.extraction.speech import seconds_in, sounds
-from pytest_prosody.extraction.turn import Turn
+from pytest_prosody.extraction.speech import levels, loud_level, seconds_in, sounds
+from pytest_prosody.extraction.turn import FRAME_SECONDS, Turn
+
+# A breath or a click is shorter or fainter, and Silero hears it in one take and not in the next.
+_SHORTEST_SECONDS, _FAINTEST_DB = 0.1, 15
 
 
 def _of_take(turn: Turn) -> Reading:
@@ -22,8 +25,16 @@ def _of_take(turn: Turn) -> Reading:
         return Reading(reason="A turn cut from a call has reply_latency instead.", applies=False)
     if not (spoken := sounds(turn)):
         return Reading(reason="There is no speech. Check that the system spoke, and the channel.")
+    level = levels(turn)
+    faintest = loud_level(level) - _FAINTEST_DB
+    starts = (
+        start
+        for start, end in spoken
+        if end - start >= _SHORTEST_SECONDS
+        and level[int(start / FRAME_SECONDS) : int(end / FRAME_SECONDS)].max() > faintest
+    )
     # A turn starts once, however long it is.
-    return Reading(value=spoken[0].start, seconds=seconds_in(spoken), evidence=1.0)
+    return Reading(value=next(starts, spoken[0].start), seconds=seconds_in(spoken), evidence=1.0)
 
 
 LEADING_SILENCE = Measure(
@@ -32,7 +43,7 @@ LEADING_SILENCE = Measure(
     unit="s",
     decimals=2,
     words=("the silence before the speech", "shorter", "longer"),
-    features=(sounds,),
+    features=(sounds, levels),
     pooled=partial(mean_of_takes, _of_take),
     of_take=_of_take,
     # Less than this is the onset itself, and more is the fault `late_start`.
