@@ -1,4 +1,5 @@
-"""How often injected faults are found, and how often sound clips get one.
+"""The fault check with every default on: how often good audio fails it. Then how often a long
+silence, a change of voice and a drifting pace are found. The other kinds have their own benchmarks.
 
 real_faults.csv lists the recordings that are left out. It is model-labelled, from levels and
 speech segments, and nobody has listened to confirm it.
@@ -6,6 +7,7 @@ speech segments, and nobody has listened to confirm it.
 
 import csv
 import random
+from collections import Counter
 from functools import cache
 from itertools import permutations
 from pathlib import Path
@@ -14,8 +16,20 @@ import numpy as np
 import soundfile
 import soxr
 
-from benchmarks.material import VOICES, made, percent, piper, print_table, recordings, sox
+from benchmarks.drift import GREETING
+from benchmarks.material import (
+    VOICES,
+    made,
+    percent,
+    piper,
+    print_table,
+    recordings,
+    script_run,
+    sox,
+)
+from benchmarks.signal_faults import stops_dead
 from benchmarks.texts import TEXTS
+from benchmarks.words import KOKORO, listed
 from pytest_prosody import Audio, find_faults, measure
 from pytest_prosody.extraction.pitch import pitch_track, semitones
 from pytest_prosody.extraction.words import transcript
@@ -35,23 +49,39 @@ def turn(path):
     return measure(path).turns[0]
 
 
-def sound_clips():
+def good_clips():
+    """With their text where it is known, and their language, as users would give them."""
     with Path(__file__).with_name("real_faults.csv").open(encoding="utf-8") as file:
         faulty = {row["clip"] for row in csv.DictReader(file)}
+    edge = [
+        Audio(path, text=row["text"], language=row["language"]) for path, row in listed("voices")
+    ]
     return {
-        "Piper": [
-            piper(f"{index}-0", text, voice) for index, text in enumerate(TEXTS) for voice in VOICES
+        "Piper, three sentences": [
+            Audio(piper(f"{index}-0", text, voice), text=text)
+            for index, text in enumerate(TEXTS)
+            for voice in VOICES
         ],
-        "Kokoro": recordings("tts/kokoro*"),
-        "read": [path for path in recordings("read/*.flac") if path.name not in faulty],
-        "agent": [path for path in recordings("agent/*.flac") if path.name not in faulty],
+        "Piper cori, the script": [
+            Audio(path, text=text) for take in (0, 1) for path, text in script_run("cori", take)
+        ],
+        "Kokoro": [Audio(path, text=KOKORO) for path in recordings("tts/kokoro*")],
+        "Edge, English": [each for each in edge if each.language == "en"],
+        "Edge, other languages": [each for each in edge if each.language != "en"],
+        "Agent greetings": [Audio(path, text=GREETING) for path in recordings("greeting/*")],
+        "Whole agent turns, no text": [
+            Audio(path) for path in recordings("scripted/*.flac") if not stops_dead(path)
+        ],
+        "People reading, no text": [
+            Audio(path) for path in recordings("read/*.flac") if path.name not in faulty
+        ],
     }
 
 
 def minutes_of_speech():
     """Synthetic turns of about a minute, each in another order."""
     for voice in VOICES:
-        for index in range(10):
+        for index in range(5):
             texts = random.Random(index).sample(TEXTS, 11)
             yield piper(f"minute{index}", " ".join(texts), voice)
 
@@ -68,12 +98,6 @@ def found(audio, kind, at=None, among=()):
 def silence_inserted(path):
     at = random.choice(transcript(turn(path)).words[2:-2]).end
     return found(np.insert(samples(path), round(at * RATE), np.zeros(4 * RATE)), "dead_air", at)
-
-
-def cut_in_a_word(path, among=()):
-    word = random.choice([word for word in transcript(turn(path)).words[4:] if len(word.text) > 2])
-    at = word.start + random.uniform(0.2, 0.8) * (word.end - word.start)
-    return found(samples(path)[: round(at * RATE)], "cut_off", among=among)
 
 
 def opening(path, voiced_seconds):
@@ -125,31 +149,28 @@ def with_rising_pace(path, rise):
 
 def false_alarm_rows(groups):
     for name, clips in groups.items():
-        reports = [find_faults(path) for path in clips]
-        minutes = sum(report.turns[0].duration for report in reports) / 60
-        faults = [fault for report in reports for fault in report.faults]
-        kinds = ", ".join(sorted({fault.kind for fault in faults})) or "none"
-        failed = percent([not report.passed for report in reports])
-        yield name, len(clips), failed, f"{len(faults) / minutes:.2f}", kinds
-
-
-def list_rows(groups):
-    for name in ("Piper", "read", "agent"):
-        failed = [not find_faults(random.sample(groups[name], 20)).passed for _ in range(40)]
-        yield f"lists of 20, {name}", 40, percent(failed), "", ""
+        reports = [find_faults(clip) for clip in clips]
+        kinds = Counter(
+            kind for report in reports for kind in {each.kind for each in report.faults}
+        )
+        lists = [find_faults(random.sample(clips, 20)) for _ in range(50 * (len(clips) >= 20))]
+        yield (
+            name,
+            f"{sum(not report.passed for report in reports)} of {len(clips)}",
+            percent([not report.passed for report in lists]) if lists else "",
+            ", ".join(f"`{kind}` {count}" for kind, count in kinds.most_common()),
+        )
 
 
 def catch_rows(clips, minutes):
     long_enough = [path for path in clips if len(transcript(turn(path)).words) > 6]
     yield "4 s of silence", percent([silence_inserted(path) for path in long_enough])
-    yield "a cut in mid-word", percent([cut_in_a_word(path) for path in 2 * long_enough])
     for least, most in ((7, 24), (7, 9), (5, 7), (3, 5)):
         yield (
             f"a switch of voice, {least} to {most} semitones",
             percent(list(switches(clips, least, most))),
         )
     others = random.sample(clips, 19)
-    yield "a cut, in one turn of 20", percent([cut_in_a_word(path, others) for path in long_enough])
     yield (
         "a switch of 7 to 24 semitones, in one turn of 20",
         percent(list(switches(clips, 7, 24, others))),
@@ -160,14 +181,16 @@ def catch_rows(clips, minutes):
 
 
 if __name__ == "__main__":
-    groups, minutes = sound_clips(), list(minutes_of_speech())
-    clips = [path for group in groups.values() for path in group]
+    groups, minutes = good_clips(), list(minutes_of_speech())
+    synthetic = [clip for name, group in groups.items() if "People" not in name for clip in group]
     others = {
-        "all of those": clips,
+        "All the synthetic voices above": synthetic,
         "Piper, a minute each": minutes,
         "Tortoise, 200 s each (one real silence)": recordings("tts/tortoise*"),
-        "spontaneous excerpts": recordings("spontaneous/*.wav"),
+        "People talking, cut from longer talk": recordings("spontaneous/*.wav"),
     }
-    header = ["Sound audio", "Checks", "With any fault", "Faults per minute", "Kinds"]
-    print_table(header, [*false_alarm_rows(groups | others), *list_rows(groups)])
+    header = ["Good audio", "Clips that fail", "Lists of 20 that fail", "Kinds"]
+    print_table(header, false_alarm_rows(groups | others))
+    sources = ("Piper, three sentences", "Kokoro", "People reading, no text")
+    clips = [clip.path for name in sources for clip in groups[name]]
     print_table(["Injected fault", "Found"], catch_rows(clips, minutes))

@@ -9,6 +9,8 @@ import numpy as np
 
 from benchmarks import damage as d
 
+OWN = ["repeat", "dropout", "click", "clipping", "noise", "fade", "late_start", "late_end"]
+
 
 class Case(NamedTuple):
     name: str

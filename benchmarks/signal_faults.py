@@ -29,16 +29,15 @@ from benchmarks.material import (
     recordings,
     script_run,
 )
-from benchmarks.signal_cases import CASES
+from benchmarks.signal_cases import CASES, OWN
 from benchmarks.texts import TEXTS
 from pytest_prosody import Audio, find_faults
-from pytest_prosody.checks.faults import signal
+from pytest_prosody.checks.faults.kinds import KINDS
 from pytest_prosody.extraction.speech import sounds
 from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.extraction.waveform.marks import marks
 from pytest_prosody.settings import Settings
 
-OWN = [kind.name for kind in signal.KINDS]
 # With the kinds that took these failures for something else.
 NAMING = [*OWN, "no_speech", "dead_air", "cut_off"]
 UNCACHED = Settings(cache=False)
@@ -249,7 +248,7 @@ def scale():
                 sounds(turn)
                 start = time.process_time()
                 marks(turn)
-                for kind in signal.KINDS:
+                for kind in map(KINDS.get, OWN):
                     kind.detect(turn, kind.limit, None)
                 cost = 1000 * (time.process_time() - start) / turn.duration
             del turn

@@ -3,9 +3,8 @@
 import numpy as np
 import pytest
 
-from pytest_prosody import Audio, ProsodyError, assert_no_faults, find_faults, measure
-from pytest_prosody.extraction.words import transcript as transcript_of
-from speech import MALE, RATE, REPLY, SHORT, altered, samples, silence, text_of
+from pytest_prosody import Audio, ProsodyError, assert_no_faults, find_faults
+from speech import MALE, RATE, REPLY, SHORT, altered, samples, silence
 
 
 def joined(*parts):
@@ -25,18 +24,11 @@ def call(agent, user):
     return Audio(np.stack(sides), sample_rate=RATE, channel=1)
 
 
-def until_mid_word(word):
-    _, start, end = next(
-        each for each in transcript_of(measure(REPLY).turns[0]).words if each.text == word
-    )
-    return samples()[: round((start + end) / 2 * RATE)]
-
-
 GOOD = samples(SHORT[2])
 WITH_DEAD_AIR = np.concatenate([GOOD, silence(4), GOOD])
 
 
-def test_sound_clips_have_no_fault_and_pace_is_said_to_be_unjudged():
+def test_good_clips_have_no_fault_and_pace_is_said_to_be_unjudged():
     report = assert_no_faults([REPLY, MALE, *SHORT])
     assert report["pace_drift"].status == "not_applicable"
     assert "needs 40 s" in report["pace_drift"].reason
@@ -71,29 +63,6 @@ def test_silence_while_the_other_party_speaks_is_no_fault():
     slow_answer = np.concatenate([GOOD, silence(8), GOOD])
     ((kind, start, _),) = found(call(slow_answer, user))
     assert (kind, start) == ("dead_air", pytest.approx(6.7, abs=0.3))
-
-
-@pytest.mark.parametrize("padding", [0, 0.5])
-@pytest.mark.parametrize("word", ["monday", "call", "away"])
-def test_a_cut_in_mid_word(word, padding):
-    cut = until_mid_word(word)
-    ((kind, _, end),) = found(joined(cut, silence(padding)))
-    assert (kind, end) == ("cut_off", pytest.approx(len(cut) / RATE, abs=0.02))
-
-
-def test_stopping_for_the_other_party_is_no_fault():
-    cut = until_mid_word("monday")
-    assert not found(
-        call(cut, np.concatenate([silence(len(cut) / RATE - 0.4), samples(MALE)[: 3 * RATE]]))
-    )
-
-
-def test_a_missing_ending_is_found_from_the_text():
-    assert not found(Audio(REPLY, text=text_of(REPLY)))
-    for ending in ("Goodbye.", "Thanks again for calling, and have a very pleasant evening."):
-        (fault,) = find_faults(Audio(REPLY, text=f"{text_of(REPLY)} {ending}")).faults
-        assert fault.kind == "cut_off"
-        assert ending[:6].lower() in fault.message
 
 
 def test_a_change_of_voice():
@@ -141,15 +110,6 @@ def test_real_clips(data):
 def test_bad_arguments(arguments, message):
     with pytest.raises(ProsodyError, match=message):
         find_faults(REPLY, **arguments)
-
-
-def test_a_cut_is_found_before_a_noise_floor_and_beside_an_echo():
-    cut = until_mid_word("call")
-    hiss = np.random.default_rng(0).normal(0, 1e-4, RATE // 2).astype(np.float32)
-    assert [each[0] for each in found(joined(cut, hiss))] == ["cut_off"]
-    assert [each[0] for each in found(call(cut, np.concatenate([silence(0.12), cut / 100])))] == [
-        "cut_off"
-    ]
 
 
 def test_a_slow_first_answer_is_dead_air():

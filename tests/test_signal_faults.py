@@ -7,13 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks import damage
-from benchmarks.signal_cases import CASES
+from benchmarks.signal_cases import CASES, OWN
 from pytest_prosody import Audio, find_faults
-from pytest_prosody.checks.faults import signal
 from pytest_prosody.checks.faults.signal.recurrence import recurrence
 from speech import CLIPS, MALE, RATE, REPLY, SHORT, samples, silence, text_of
 
-OWN = [kind.name for kind in signal.KINDS]
 # With those that take damage for something else, and need no word timer.
 KINDS = [*OWN, "no_speech", "dead_air", "cut_off"]
 GOOD = samples(SHORT[1])

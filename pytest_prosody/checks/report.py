@@ -220,4 +220,6 @@ def status_in(value: float, band: Limits) -> Status:
 
 
 def subject_of(turns: Sequence[Turn]) -> str:
+    if None not in (calls := {turn.audio.call for turn in turns}):
+        return f"the agent of {calls.pop() if len(calls) == 1 else f'{len(calls)} calls'}"
     return turns[0].name if len(turns) == 1 else f"a set of {len(turns)} turns"

@@ -48,7 +48,8 @@ def _detect(turn: Turn, limit: float, amount: Amount) -> Finding:
     level = end.last_30_ms if own_limit else _weighted_level(end, _words_at_hand(turn))
     start = max(0.0, end.time - _LAST_SECONDS)
     if missing := _missing_ending(turn):
-        hit = Hit(start, turn.duration, f"stops before the end of its text: {missing}", level)
+        message, unsaid = f"stops before the end of its text: {missing}", transcript(turn).wrong[-1]
+        hit = Hit(start, turn.duration, message, level, unsaid.expected, unsaid.heard)
     elif level > limit:
         loudness = f"{-end.last_30_ms:.0f} dB under" if end.last_30_ms < -0.5 else "at"
         hit = Hit(start, end.time, f"ends in mid-speech, {loudness} its loud level", level)
