@@ -32,7 +32,6 @@ def wrong(text, heard):
     [
         ("It costs 15 dollars.", "it costs fifty dollars", ("fifteen", "fifty")),
         ("It ends in 4 8 2 6.", "it ends in for eight too nine", ("six", "nine")),
-        ("I sent $42.50 back.", "i sent dollar five zero back", ("forty two point", "")),
         ("A fee of 15 is due.", "a fee to fifty is due", ("fifteen", "fifty")),
         ("It ends in 4 8 2 6.", "it ends in four two six", ("eight", "")),
         ("The code is 0 0 0 1 today.", "the code is zero zero one today", ("zero", "")),
@@ -53,6 +52,10 @@ def test_one_wrong_word_is_found_and_leaves_the_rest_measured(text, heard, found
     transcript = transcribe(hearing(heard), text)
     assert (transcript.mismatch, transcript.missing_ending, transcript.garbled) == (None, None, ())
     assert len(transcript.words) == len(heard.split())
+
+
+def test_words_skipped_inside_a_price_are_quoted_from_the_reading_that_was_used():
+    assert wrong("I sent $42.50 back.", "i sent dollar five zero back") == [("forty two point", "")]
 
 
 @pytest.mark.parametrize(
