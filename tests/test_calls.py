@@ -26,21 +26,22 @@ from pytest_prosody.errors import AudioError, SettingsError
 from pytest_prosody.extraction.calls.floor import follow_floor
 from pytest_prosody.extraction.calls.voice import Burst, Voice
 from pytest_prosody.extraction.calls.voices import Voices
-from speech import MALE, RATE, REPLY, ROOT, SHORT, encoded, samples, synthesised
+from speech import MALE, RATE, REPLY, ROOT, SHORT, altered, encoded, samples, synthesised
 
 SAID = composed.phrases(samples(MALE), doubt=9)
 QUESTIONS, WORD = [each for each in SAID if each.seconds > 2], min(SAID, key=lambda p: p.seconds)
 ANSWERS = [each for each in composed.phrases(samples(REPLY), doubt=9) if each.seconds > 1.7]
-LONG = composed.phrases(samples(SHORT[0]), pause=1, doubt=9)[0]
+WHOLE = [composed.phrases(samples(path), pause=1, doubt=9)[0] for path in SHORT]
+LONG = WHOLE[0]
 CAST = composed.Cast([QUESTIONS], [[*ANSWERS, LONG]], [WORD])
 DOCS = (ROOT / "docs/calls.md").read_text(encoding="utf-8")
 
 
-def dialogue(*waits, thinks=0.6):
+def dialogue(*waits, answers=ANSWERS):
     script = Script()
     for number, wait in enumerate(waits):
-        asked = script.say(USER, QUESTIONS[number % len(QUESTIONS)], script.end + thinks)
-        script.reply(ANSWERS[number % len(ANSWERS)], asked, wait)
+        asked = script.say(USER, QUESTIONS[number % len(QUESTIONS)], script.end + 0.6)
+        script.reply(answers[number % len(answers)], asked, wait)
     return script
 
 
@@ -102,7 +103,7 @@ def test_what_is_not_speech_takes_no_turn():
     assert events(report, "reply") == [pytest.approx(script.waits[0], abs=0.05)]
     assert events(report, "backchannel") == [(pytest.approx(start + 1, abs=0.05), None)]
     assert (len(call.agent_turns), len(call.user_turns)) == (2, 1)
-    assert find_faults(call).passed
+    assert find_faults(call).faults == []
 
 
 @pytest.mark.parametrize("party", ["user", "agent"])
@@ -277,7 +278,7 @@ def blocks(language):
 def workspace(project):
     for folder in ("calls", "golden"):
         (project.path / folder).mkdir()
-        soundfile.write(f"{folder}/refund.wav", dialogue(0.7, 0.8).render(), RATE)
+        soundfile.write(f"{folder}/refund.wav", dialogue(0.7, 0.8, answers=WHOLE).render(), RATE)
     return project
 
 
@@ -289,7 +290,7 @@ def test_the_manual_and_the_example_run(workspace):
     example = (ROOT / "examples/test_call.py").read_text(encoding="utf-8")
     workspace.runpytest(workspace.makepyfile(test_example=example)).assert_outcomes(passed=2)
 
-    soundfile.write("calls/refund.wav", dialogue(2.0, 2.1).render(), RATE)
+    soundfile.write("calls/refund.wav", dialogue(2.0, 2.1, answers=WHOLE).render(), RATE)
     reports = ["--prosody-json=r.json", "--prosody-html=r.html", "--prosody-markdown=r.md"]
     result = workspace.runpytest("test_page.py", "page.prosody.yaml", "--junitxml=r.xml", *reports)
     result.assert_outcomes(failed=2)
@@ -297,6 +298,21 @@ def test_the_manual_and_the_example_run(workspace):
         assert "reply_latency" in (workspace.path / name).read_text(encoding="utf-8")
     assert '"kind": "reply"' in json.dumps(json.loads((workspace.path / "r.json").read_bytes()))
     assert [main(shlex.split(line)[1:]) for line in blocks("sh")[0].splitlines()] == [1, 1]
+
+
+def test_one_rushed_reply_is_named():
+    faster, _ = altered(WHOLE[1].samples, tempo=1.35)
+    answers = [WHOLE[0], composed.phrases(faster, pause=1, doubt=9)[0], WHOLE[2]]
+    new, golden = (call_of(dialogue(0.7, 0.7, 0.7, answers=each)) for each in (answers, WHOLE))
+    assert [each.turn for each in compare(new, golden).problems] == ["call, agent turn 2"]
+
+
+def test_static_after_a_sentence_stays_in_the_agents_turn():
+    script = dialogue(0.7)
+    start = script.end + 0.4
+    script.add(AGENT, np.random.default_rng(0).uniform(-1, 1, 6 * RATE).astype("f4"), start)
+    (fault,) = find_faults(call_of(script, tail=8)).faults
+    assert (fault.kind, fault.start) == ("noise", pytest.approx(start, abs=0.3))
 
 
 def test_a_marker_gives_each_check_its_own_names(workspace):

@@ -15,7 +15,8 @@ _FAREWELL = re.compile(
     r"\b(good ?)?(b(ye?|uy|ie?))+$|\bthank|\byou (too?|two|as well)\b|\btake care|\bsee you"
 )
 _OBJECTION = re.compile(
-    r"\b(stop|wait|no|hold on|hang on|sorry|excuse me|pardon|what|actually|wrong|cancel|enough)\b"
+    r"\b(st[aou]+p+|wait|weight|no|hold on|hang on|sorry|excuse me|pardon|what|actually"
+    r"|wrong|cancel|enough)\b"
 )
 
 

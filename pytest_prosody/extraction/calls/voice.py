@@ -132,8 +132,11 @@ def _with_true_edges(heard: Mask, audible: Mask) -> Mask:
     """Each audible run that holds speech. Where it runs on, as music does, Silero's edge stands."""
     speech = np.zeros_like(heard)
     for first, last in _runs(audible, _CLOSURE):
-        parts = _runs(heard[first:last] & audible[first:last], _DRAWN_OUT)
-        for onset, offset in parts:
+        spoken = heard[first:last] & audible[first:last]
+        for onset, offset in _runs(spoken, _DRAWN_OUT):
+            in_music = last - first - (offset - onset) > 2 * _DRAWN_OUT
+            if in_music and np.count_nonzero(spoken[onset:offset]) < _WORD:
+                continue
             start = first if onset <= _SILERO_LATE else first + onset
             stop = last if last - first - offset <= _SILERO_EARLY else first + offset
             speech[start:stop] = True
