@@ -115,7 +115,8 @@ def is_broken_off_or_misheard(take: Take, golden: Sequence[Take]) -> bool:
 def other_words(take: Take, golden: Sequence[Take]) -> str | None:
     """How the take's words differ from those of every golden take of its line, if they do."""
     said, known = _said(take), list(dict.fromkeys(filter(None, map(_said, golden))))
-    if not (said and known):
+    # If it says the line's text, a difference is the golden take's slip.
+    if not (said and known) or (take.as_written and _text(take) == _text(golden[0])):
         return None
     text = take.text or golden[0].text
     differences = [different_words(each, said, text) for each in known]

@@ -32,6 +32,8 @@ class Take:
     heard: str | None
     said: str | None = None
     """What was heard without the text's help, with the doubtful words marked."""
+    as_written: bool = False
+    """Whether it was heard to say its text."""
     learned: Literal["same words", "other words"] | None = None
     """How it stood to the baseline that it was added to. The same words have the same name."""
     interrupted: bool = False
@@ -83,6 +85,12 @@ def take_of(turn: Turn, readings: Mapping[str, Reading]) -> Take:
         text=turn.audio.text and turn.audio.text[:TEXT_KEPT],
         heard=" ".join(word.text for word in words)[:TEXT_KEPT] or None,
         said=spoken.said[:TEXT_KEPT] if spoken else None,
+        as_written=bool(
+            words
+            and spoken
+            and turn.audio.text
+            and not (spoken.wrong or spoken.mismatch or spoken.garbled)
+        ),
         interrupted=turn.audio.interrupted,
         values={name: _value(each) for name, each in readings.items()},
         evidence={name: round(each.evidence, 2) for name, each in readings.items()},
