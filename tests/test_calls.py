@@ -315,6 +315,14 @@ def test_static_after_a_sentence_stays_in_the_agents_turn():
     assert (fault.kind, fault.start) == ("noise", pytest.approx(start, abs=0.3))
 
 
+def test_a_turn_too_brief_to_judge_is_not_called_speechless():
+    script = dialogue(0.7)
+    script.reply(ANSWERS[2], script.say(USER, QUESTIONS[1], script.end + 1), 0.7, stop_after=0.14)
+    call = call_of(script)
+    assert len(call.agent_turns) == 2
+    assert find_faults(call, "no_speech").passed
+
+
 def test_a_marker_gives_each_check_its_own_names(workspace):
     workspace.makepyfile("""
         import pytest

@@ -21,6 +21,8 @@ _FURTHEST_START = 4 * 3600
 # In seconds. The margin after the speech holds its fading, and any click that follows it.
 _BEFORE, _AFTER, _SENTENCE_PAUSE = 0.25, 0.4, 0.6
 _EDGE, _LAST_WORD = 0.1, 0.5
+# The other checks would find no speech in it.
+_TOO_BRIEF_TO_JUDGE = 0.3
 
 
 class Call:
@@ -135,7 +137,9 @@ class HeardCall:
     def agent_turns_or_silence(self) -> list[CallTurn]:
         """An agent that never speaks must fail as a silent turn does, whatever echo it holds."""
         silence = Cut(self.recording, (), Span(0.0, min(self.voices.duration, 10.0)))
-        return self.turns("agent") or [CallTurn(silence, f"the agent of {self.name}")]
+        spoken = zip(self.turns("agent"), self.floor.turns["agent"], strict=True)
+        turns = [turn for turn, (start, end) in spoken if end - start > _TOO_BRIEF_TO_JUDGE]
+        return turns or [CallTurn(silence, f"the agent of {self.name}")]
 
     def mix(self) -> CallTurn:
         return CallTurn(
