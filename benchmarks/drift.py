@@ -3,13 +3,17 @@
 Name `sets`, `greetings` or `suites` to print only those tables.
 """
 
+import csv
 import random
 import sys
 from functools import cache
 from itertools import permutations
 
+import soundfile
+
 from benchmarks.material import (
     VOICES,
+    made,
     percent,
     piper,
     print_table,
@@ -32,9 +36,10 @@ SCRIPT_TAKES = {"john": 12, "ljspeech": 8}
 
 @cache
 def measured(clip):
-    """A clip is a path, or a path and its text."""
-    path, text = clip if isinstance(clip, tuple) else (clip, None)
-    return measure_side(Audio(path, text=text), list(MEASURES), Settings())
+    """A clip is a path, or a path with its text and perhaps its language."""
+    path, *known = clip if isinstance(clip, tuple) else (clip,)
+    audio = Audio(path, **dict(zip(("text", "language"), known, strict=False)))
+    return measure_side(audio, list(MEASURES), Settings())
 
 
 def compared(clips, golden_clips):
@@ -164,10 +169,34 @@ def single_take_rows(voice):
     yield from list(rows(title, lambda: draw(3), changes))[1:]
 
 
+def as_mp3(source):
+    return made(
+        f"mp3/{source.stem}.mp3", lambda path: soundfile.write(path, *soundfile.read(source))
+    )
+
+
+def other_language_rows():
+    """A set of sentences in one declared language has no word count to go by."""
+    with recordings("voices/manifest.csv")[0].open(encoding="utf-8") as manifest:
+        foreign = [row for row in csv.DictReader(manifest) if row["language"] != "en"][::5]
+    clips = [
+        (recordings(f"voices/{row['audio']}")[0], row["text"], row["language"]) for row in foreign
+    ]
+    for count in (1, 3, 5, 10):
+        for factor in (1.15, 0.85):
+            draws = (random.sample(clips, count) for _ in range(DRAWS))
+            verdicts = [
+                drifts([(sox(path, "tempo", "-s", factor), *rest) for path, *rest in own], own)
+                for own in draws
+            ]
+            title = f"{count} in other languages, against themselves"
+            yield title, f"tempo {factor - 1:+.0%}", percent(verdicts)
+
+
 def same_audio_rows():
     clips = recordings("[ar]*/*.flac")[1::4]
     for name, alter in [
-        ("as MP3", lambda path: sox(path, "gain", 0, suffix=".mp3")),
+        ("as MP3", as_mp3),
         ("2 dB quieter", lambda path: sox(path, "gain", -2)),
     ]:
         yield (
@@ -183,6 +212,7 @@ def set_rows():
         yield from piper_rows(voice)
         yield from single_take_rows(voice)
     yield from same_audio_rows()
+    yield from other_language_rows()
 
 
 @cache

@@ -27,8 +27,7 @@ _WIDENING_DEGREES = 5
 # So this many seconds, over its length, is the share of the default that it keeps.
 _SLIP_SECONDS, _MOST_SLIP = 1.6, 0.75
 _MOST_TOGETHER = 2
-# The default noise of pace allows for stray pauses, which many lines average away.
-_MANY_LINES, _MORE_FOR_MANY_LINES = 5, 4
+_MANY_LINES, _MORE_FOR_MANY_LINES = 3, 4
 # A pause can slow a line by any amount, but no good take hurries a whole sentence by this much.
 _SURELY_RUSHED, _A_SENTENCE_SECONDS = math.log(1.31), 3.0
 
@@ -100,7 +99,7 @@ def shift_of_set(measure: Measure, samples: Sequence[Sample], alpha: float) -> S
         )
         for side in ([each.new for each in samples], [each.golden for each in samples])
     )
-    if measure.per_word and len(samples) >= _MANY_LINES:
+    if measure.noise.has_strays and len(samples) >= _MANY_LINES:
         alpha *= _MORE_FOR_MANY_LINES
     margin = error * reach(measure.noise, samples, alpha)
     return Shift(change if measure.is_distance else value, golden, change, margin, error)

@@ -42,7 +42,7 @@ DURATION = Measure(
     pooled=_pooled,
     of_take=_of_take,
     scale=LOGARITHMIC,
-    noise=Noise(DURATION_SPREAD, other_text=None, steadiest=0.1),
+    noise=Noise(DURATION_SPREAD, other_text=None, steadiest=0.1, has_strays=True),
     matters=Tolerance(0.08, relative=True),
     bad_take=math.log(1.25),
     # Where words are counted it moves with the speech rate, so the two share their false alarms.

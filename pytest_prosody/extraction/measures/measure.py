@@ -80,6 +80,8 @@ class Noise(NamedTuple):
     """None if only takes of the same words compare."""
     steadiest: float = 0.3
     """The share of it that is left however alike the golden takes are."""
+    has_strays: bool = False
+    """Whether it allows for rare large slips, such as a pause, which several lines average away."""
     dimensions: int = 1
     """How many independent numbers a vector behaves like."""
 

@@ -33,6 +33,7 @@ MIN_SPEECH_SECONDS = 1.5
 _REPRESENTATIVE_SHARE = 0.5
 # Ten takes without a pause do not rule one out in the next.
 _PAUSES_COME_AND_GO = 1.0
+_A_BREATH_SECONDS = 4.0
 
 
 @feature(version=None, uses=(segments, transcript))
@@ -72,8 +73,9 @@ def _of_take(name: str, turn: Turn) -> Reading:
 
 
 def rhythm_evidence(name: str, seconds: float, pauses: int) -> float:
-    """In seconds. The mean of one or two pauses is unsteady however long the speech is."""
-    return min(seconds, 1 + 2 * pauses) if name == "mean_pause_duration" else seconds
+    """In seconds. The mean of one or two pauses is unsteady, unless many were to be expected."""
+    unbroken = max(0.0, seconds - _A_BREATH_SECONDS)
+    return min(seconds, 1 + 2 * pauses + unbroken) if name == "mean_pause_duration" else seconds
 
 
 def _seconds(used: Sequence[Stretch]) -> float:
@@ -140,7 +142,7 @@ SPEECH_RATE = _measure(
     decimals=0,
     words=("the pace", "slower", "faster"),
     scale=LOGARITHMIC,
-    noise=Noise(DURATION_SPREAD, Spread(0.3, floor=0.09), steadiest=0.1),
+    noise=Noise(DURATION_SPREAD, Spread(0.3, floor=0.09), steadiest=0.1, has_strays=True),
     alarm_share=7,
     per_word=True,
     matters=Tolerance(0.05, relative=True),
@@ -152,7 +154,12 @@ ARTICULATION_RATE = _measure(
     decimals=0,
     words=("the pace between pauses", "slower", "faster"),
     scale=LOGARITHMIC,
-    noise=Noise(Spread(0.125, floor=0.005, power=0.55), Spread(0.3, floor=0.08), steadiest=0.2),
+    noise=Noise(
+        Spread(0.125, floor=0.005, power=0.55),
+        Spread(0.3, floor=0.08),
+        steadiest=0.2,
+        has_strays=True,
+    ),
     bad_take=math.log(1.25),
     alarm_share=3,
     per_word=True,
@@ -176,7 +183,7 @@ MEAN_PAUSE_DURATION = _measure(
     words=("the typical pause", "shorter", "longer"),
     # A pause that shrinks under the shortest that counts has not shrunk to nothing.
     scale=LOGARITHMIC.within(low=0.65 * SHORTEST_PAUSE),
-    noise=Noise(Spread(0.85, power=0.75), Spread(1.4, floor=0.1, power=0.75), _PAUSES_COME_AND_GO),
+    noise=Noise(Spread(0.85, power=0.75), Spread(1.4, floor=0.08, power=0.75), _PAUSES_COME_AND_GO),
     matters=Tolerance(0.15, relative=True),
     counts_pauses=True,
 )
