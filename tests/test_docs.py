@@ -8,8 +8,11 @@ import pytest
 import soundfile
 import yaml
 
+from pytest_prosody import assert_in_regime, assert_no_drift, assert_no_faults
+from pytest_prosody.checks.faults.kinds import KINDS
 from pytest_prosody.cli.main import main
-from speech import RATE, ROOT, SHORT, samples
+from pytest_prosody.extraction.measures import MEASURES
+from speech import RATE, REPLY, ROOT, SHORT, samples
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("[der]*/*.md")]
 FIXTURES = """
@@ -17,16 +20,12 @@ from types import SimpleNamespace
 import pytest, soundfile, soxr
 
 @pytest.fixture
-def agent():
-    return SimpleNamespace(say=lambda prompt: "clips/reply.flac")
-
-@pytest.fixture
 def synthesize():
     return lambda line: soundfile.read("clips/greeting.flac", dtype="int16")
 
 @pytest.fixture
 def tts(synthesize):
-    return SimpleNamespace(pcm=lambda line: soxr.resample(*synthesize(line), 24_000).tobytes())
+    return SimpleNamespace(say=lambda line: "clips/greeting.flac", pcm=lambda line: soxr.resample(*synthesize(line), 24_000).tobytes())
 """
 
 
@@ -72,6 +71,18 @@ def test_the_tutorial(project, monkeypatch):
                 patch.setenv(*assignment.split("="))
             output = project.runpytest_subprocess(*arguments.split()).stdout.str()
         assert [line for line in printed if line not in output] == [], command
+
+
+def test_a_new_kind_of_fault_and_a_new_measure_need_only_their_line_in_a_list(monkeypatch):
+    added = {}
+    exec("\n".join(blocks("docs/architecture.md", "python")), added)
+    monkeypatch.setitem(KINDS, "dc_offset", added["DC_OFFSET"])
+    monkeypatch.setitem(MEASURES, "peak", added["PEAK"])
+    with pytest.raises(AssertionError, match=r"dc_offset at 0.0 s .*10% off centre"):
+        assert_no_faults((samples() + 0.1, RATE))
+    with pytest.raises(AssertionError, match="peak low"):
+        assert_no_drift((samples() / 4, RATE), REPLY)
+    assert assert_in_regime(REPLY, bounds={"peak": (None, 0)})["peak"].status == "ok"
 
 
 def test_the_commands(workspace):
