@@ -69,19 +69,7 @@ def ctc_words(audio, segments):
     return words
 
 
-@cache
-def whisper():
-    from transformers import pipeline
-
-    return pipeline("automatic-speech-recognition", "openai/whisper-base")
-
-
-def whisper_words(audio, segments):
-    chunks = whisper()(audio, return_timestamps="word", generate_kwargs={"num_beams": 1})["chunks"]
-    return [chunk["timestamp"] for chunk in chunks if None not in chunk["timestamp"]]
-
-
-def measure(path, time_words=ctc_words):
+def measure(path):
     audio = soxr.resample(*soundfile.read(path, dtype="float32"), RATE)
     segments, stretches = vad()(audio), []
     for segment in segments:
@@ -89,7 +77,7 @@ def measure(path, time_words=ctc_words):
             stretches[-1][1] = segment["end"] / RATE
         else:
             stretches.append([segment["start"] / RATE, segment["end"] / RATE])
-    words = time_words(audio, segments)
+    words = ctc_words(audio, segments)
     inside = [
         np.reshape([w for w in words if a <= w[0] and w[1] <= b], (-1, 2)) for a, b in stretches
     ]

@@ -12,8 +12,11 @@ import numpy as np
 import soundfile
 
 from benchmarks import plain_recipe
-from benchmarks.material import made, print_table, recordings
-from pytest_prosody import Settings, measure
+from benchmarks.material import made, print_table, recordings, script_run
+from benchmarks.signal_cases import OWN
+from benchmarks.words import KOKORO
+from pytest_prosody import Audio, Settings, compare, evaluate, find_faults, measure
+from pytest_prosody.checks.faults.kinds import KINDS
 from pytest_prosody.extraction.measures.rhythm import stretches
 from pytest_prosody.extraction.rhythm import rhythm_metrics
 from pytest_prosody.extraction.words import transcript
@@ -66,9 +69,11 @@ def clips(length):
 def suite(folder, paths):
     test = f"""
 import pytest
-from pytest_prosody import assert_in_regime
 @pytest.mark.parametrize("path", {list(map(str, paths))})
-def test_clip(path): assert_in_regime(path)"""
+def test_clip(prosody, path):
+    prosody.assert_no_faults(path)
+    prosody.assert_no_drift(path, path)
+    prosody.assert_in_regime(path)"""
     Path(folder, "test_clips.py").write_text(test)
 
 
@@ -85,25 +90,33 @@ def warm():
         )
 
 
-def whisper():
-    paths = clips(20)
-    plain_recipe.measure(paths[0], plain_recipe.whisper_words)
-    yield ratio_row(
-        f"for scale: against Whisper base, {len(paths)} x 20 s",
-        lambda: [plain_recipe.measure(path, plain_recipe.whisper_words) for path in paths],
-        lambda: [measure(path, settings=UNCACHED) for path in paths],
-        rounds=1,
-    )
+def gate(turns, kinds=None, metrics=None):
+    """The three checks of one test, on new Audio objects. The audio is its own baseline."""
+    audio = [Audio(path, text=text) for path, text in turns]
+    find_faults(audio, kinds, settings=UNCACHED)
+    compare(audio, audio, metrics, settings=UNCACHED)
+    evaluate(audio, settings=UNCACHED)
 
 
-def pitch():
-    for pattern in ("read/*.flac", "agent/*.flac", "tts/kokoro*", "spontaneous/*.wav"):
-        paths = recordings(pattern)
+def whole_gate():
+    long, lines = [(path, KOKORO) for path in clips(20)], script_run("cori", 0)
+    plain_recipe.measure(lines[-1][0])
+    gate(lines[-1:])
+    for label, turns in (("4 x 20 s", long), ("25 short lines", lines)):
         yield ratio_row(
-            f"pitch alone against bare Parselmouth, `{pattern}`",
-            lambda paths=paths: [plain_recipe.pitch(path) for path in paths],
-            lambda paths=paths: [measure(path, "pitch", settings=UNCACHED) for path in paths],
+            f"faults, drift and regime, {label}, a test for each",
+            lambda turns=turns: [plain_recipe.measure(path) for path, _ in turns],
+            lambda turns=turns: [gate([turn]) for turn in turns],
+            rounds=5,
         )
+    kinds = [name for name in KINDS if name not in OWN]
+    without, with_all = side_by_side(
+        lambda: [gate([turn], kinds, "pitch rhythm duration") for turn in long],
+        lambda: [gate([turn]) for turn in long],
+        rounds=9,
+    )
+    label = "the gate without the signal faults and measures, against with"
+    yield label, f"{without:.2f} s", f"{with_all:.2f} s", f"{with_all / without - 1:+.0%}"
 
 
 def processes():
@@ -111,11 +124,15 @@ def processes():
         one, fifty = clips(20)[:1], recordings("read/*.flac")[:50]
         suite(folder, one)
         uncached = process(*PYTEST, *PLUGIN, "--prosody-no-cache", folder=folder)
-        yield ratio_row("a whole process, one 20 s clip", process(*PLAIN, *one), uncached)
+        yield ratio_row(
+            "a whole pytest run of the three checks, one 20 s clip", process(*PLAIN, *one), uncached
+        )
         suite(folder, fifty)
         cached = process(*PYTEST, *PLUGIN, folder=folder)
         cached()
-        yield ratio_row("a rerun of 50 unchanged clips", process(*PLAIN, *fifty), cached, rounds=1)
+        yield ratio_row(
+            "its rerun on 50 unchanged clips", process(*PLAIN, *fifty), cached, rounds=1
+        )
         two = process(*PYTEST, *PLUGIN, "--prosody-no-cache", "-p", "xdist", "-n2", folder=folder)
         yield ratio_row("50 clips: `-n 2` against one process", uncached, two)
         Path(folder, "test_clips.py").write_text("def test_nothing(): pass")
@@ -173,7 +190,7 @@ def accuracy():
     yield "mean difference in pause ratio", "", f"{pauses:.4f}", ""
 
 
-PARTS = {part.__name__: part for part in (warm, whisper, pitch, processes, memory, accuracy)}
+PARTS = {part.__name__: part for part in (warm, whole_gate, processes, memory, accuracy)}
 
 if __name__ == "__main__":
     rows = (row for name in sys.argv[1:] or PARTS for row in PARTS[name]())

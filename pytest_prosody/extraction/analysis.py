@@ -1,6 +1,6 @@
 """An `audio` argument as named turns, with the features that a check needs computed."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -8,9 +8,12 @@ from typing import Any
 from pytest_prosody.audio.source import Audio, as_turn, split_turns
 from pytest_prosody.extraction.calls.call import Call, HeardCall
 from pytest_prosody.extraction.turn import Feature, Turn, duration
+from pytest_prosody.extraction.words import emissions
 from pytest_prosody.settings import Settings
 
 _TURNS_AT_ONCE = 4
+# In seconds. Longer audio would hold the blocks of two features in memory at once.
+_LONGEST_SIDE_BY_SIDE = 600
 
 
 def analyse(audio: Any, features: Iterable[Feature[Any]], settings: Settings) -> list[Turn]:
@@ -19,8 +22,7 @@ def analyse(audio: Any, features: Iterable[Feature[Any]], settings: Settings) ->
 
     def one(source: Audio, name: str) -> Turn:
         with Turn(source, name, settings) as turn:
-            for feature in wanted:
-                feature(turn)
+            _compute(wanted, turn, side_by_side=len(sources) < settings.threads)
         return turn
 
     workers = min(settings.threads, len(sources), _TURNS_AT_ONCE)
@@ -28,6 +30,22 @@ def analyse(audio: Any, features: Iterable[Feature[Any]], settings: Settings) ->
         return list(map(one, sources, _names(sources, "turn")))
     with ThreadPoolExecutor(workers, "prosody") as pool:
         return list(pool.map(one, sources, _names(sources, "turn")))
+
+
+def _compute(features: Sequence[Feature[Any]], turn: Turn, side_by_side: bool) -> None:
+    """The word timer leaves gaps on the cores, which the other features can fill."""
+    waiting = deque(features)
+    # A thread costs more than reading the cache does, so none starts until the audio is decoded.
+    while waiting and not (side_by_side and turn.is_open and turn.duration < _LONGEST_SIDE_BY_SIDE):
+        waiting.popleft()(turn)
+    if waiting:
+        with ThreadPoolExecutor(2, "prosody") as pool:
+            lanes = [[each for each in waiting if _needs_words(each) == side] for side in (1, 0)]
+            list(pool.map(lambda lane: [feature(turn) for feature in lane], lanes))
+
+
+def _needs_words(feature: Feature[Any]) -> bool:
+    return feature is emissions or any(map(_needs_words, feature.uses))
 
 
 def hear_calls(calls: Sequence[Call], settings: Settings) -> list[HeardCall]:

@@ -17,7 +17,7 @@ _HARDLY_VOICED = 0.15
 _BENT = 0.02
 
 
-@feature(version=1)
+@feature(version=1, depends_on=pitch_track.depends_on)
 def _low_track(turn: Turn) -> PitchTrack:
     import parselmouth
     import soxr

@@ -101,6 +101,10 @@ class Turn:
             self._clip = self._clip or self._opened.enter_context(self.audio.open(self.name))
         return self._clip
 
+    @property
+    def is_open(self) -> bool:
+        return self._clip is not None
+
     def __enter__(self) -> "Turn":
         return self
 

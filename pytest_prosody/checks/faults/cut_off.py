@@ -18,7 +18,7 @@ _ECHO_DB = 7.0
 _LAST_SECONDS, _OPEN_WORD_SECONDS, _INTERRUPTION_SECONDS = 0.03, 0.015, 0.5
 
 
-@feature(version=None)
+@feature(version=None, uses=(transcript,))
 def _missing_ending(turn: Turn) -> str | None:
     return None if turn.audio.text is None else transcript(turn).missing_ending
 

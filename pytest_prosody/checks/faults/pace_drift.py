@@ -44,7 +44,7 @@ class _Trend(NamedTuple):
     degrees: int
 
 
-@feature(version=None)
+@feature(version=None, uses=(transcript,))
 def _words_of_a_long_turn(turn: Turn) -> Sequence[Word]:
     return transcript(turn).words if turn.duration >= SHORTEST_SECONDS else ()
 

@@ -11,7 +11,7 @@ _LONGEST_PAUSE_DECODED, _SYLLABLE_SECONDS = 1.0, 0.12
 _UNDER_THE_LOUD_LEVEL = 20.0
 
 
-@feature(version=None)
+@feature(version=None, uses=(transcript,))
 def _against_its_text(turn: Turn) -> Transcript | None:
     return None if turn.audio.text is None and turn.audio.timings is None else transcript(turn)
 
