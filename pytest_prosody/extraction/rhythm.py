@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, pairwise
 
 from pytest_prosody.audio.timings import Span, Word
@@ -30,7 +31,7 @@ class Stretch:
     def is_long(self) -> bool:
         return self.seconds >= LONG_STRETCH - _SLACK
 
-    @property
+    @cached_property
     def pauses(self) -> list[Span]:
         gaps = (Span(before.end, after.start) for before, after in pairwise(self.words))
         return [gap for gap in gaps if gap.end - gap.start >= SHORTEST_PAUSE - _SLACK]

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from statistics import NormalDist
 
 import numpy as np
 
@@ -43,9 +44,17 @@ def allowed_alarms(measure: Measure, pairing: Pairing, samples: Sequence[Sample]
     return min(most, alpha) * measure.alarm_share / _ALARM_SHARES
 
 
+def _critical_with_known_noise(alpha: float, dimensions: int) -> float:
+    """For a vector this is Wilson and Hilferty's chi-square, about 1% wide."""
+    if dimensions == 1:
+        return NormalDist().inv_cdf(1 - alpha / 2)
+    spread = 2 / (9 * dimensions)
+    return math.sqrt((1 - spread + NormalDist().inv_cdf(1 - alpha) * math.sqrt(spread)) ** 3)
+
+
 @lru_cache(maxsize=4096)
-def _critical(alpha: float, dimensions: int, degrees: float = 1e7) -> float:
-    from scipy.special import fdtri
+def _critical(alpha: float, dimensions: int, degrees: float) -> float:
+    from scipy.special import fdtri  # Slow to import, and one golden take does not need it.
 
     return math.sqrt(fdtri(dimensions, degrees, 1 - alpha))
 
@@ -55,7 +64,7 @@ def reach(noise: Noise, samples: Sequence[Sample], alpha: float) -> float:
 
     The default stands until the golden takes show that the voice is steadier, or noisier.
     """
-    default = _critical(alpha, noise.dimensions)
+    default = _critical_with_known_noise(alpha, noise.dimensions)
     if not (degrees := sum(each.degrees for each in samples)):
         return default
     squares = sum(each.squares for each in samples) + _PRIOR_DEGREES * _STEADY_VOICE**2

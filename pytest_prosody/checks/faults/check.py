@@ -94,10 +94,10 @@ def _findings(turn: Turn, limit_of: Mapping[str, float], amount: Amount) -> dict
     def overlaps(names: Iterable[str], hit: Hit) -> bool:
         return any(_overlaps(hit, found[name].hits) for name in names if name in found)
 
-    for name in found:
+    for name in [name for name in found if found[name].hits]:
         drop(name, lambda hit: _is_excused(hit, turn) or overlaps(hit.gives_way_to, hit))
     for name in found:
-        for symptom in found.keys() & KINDS[name].explains:
+        for symptom in found.keys() & KINDS[name].explains if found[name].hits else ():
             drop(symptom, partial(overlaps, [name]))
     return found
 

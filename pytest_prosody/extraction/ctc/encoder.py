@@ -70,7 +70,8 @@ def _block(graph: Graph, config: Any, frames: str, norm: str, name: str) -> str:
 
     def linear(layer: str) -> str:
         weight, bias = graph.layer(f"{name}.{layer}")
-        return graph.product(rows, weight * (gain / early)[:, None], bias + combined(shift, weight))
+        scaled = np.asarray(weight * (gain / early)[:, None], np.float32)
+        return graph.product(rows, scaled, bias + combined(shift, weight))
 
     if attends:
         parts = [graph.op("Unsqueeze", linear(f"{part}_proj"), [0]) for part in "qkv"]

@@ -27,7 +27,7 @@ def quantise(weight: Weights) -> tuple[NDArray[np.int8], Weights]:
 
 def combined(first: Weights, second: Weights) -> Weights:
     """first @ second, whatever order BLAS adds in, so that every export is the same."""
-    return np.matmul(first, second, dtype=np.float64).astype(np.float32)
+    return np.asarray(np.matmul(first, second, dtype=np.float64), np.float32)
 
 
 class Rounded(NamedTuple):

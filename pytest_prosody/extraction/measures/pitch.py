@@ -37,7 +37,8 @@ def _pooled(name: str, turns: Sequence[Turn]) -> Reading:
     voiced = np.concatenate([track.voiced for track in tracks])
     to_the_letter = turns[0].settings.protocol == "paper"
     reading = _reading(name, voiced, _LEAST_SECONDS if to_the_letter else MIN_VOICED_SECONDS)
-    if reading.value is not None and not reading.caveat:
+    deeper = any(deep_pitch_track(turn) is not pitch_track(turn) for turn in turns)
+    if deeper and reading.value is not None and not reading.caveat:
         whole = np.concatenate([deep_pitch_track(turn).voiced for turn in turns])
         reading = replace(reading, caveat=bent_by_floor(voiced, whole))
     share = len(voiced) / max(1, sum(len(track.f0) for track in tracks))
