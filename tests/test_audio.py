@@ -67,6 +67,8 @@ LOSSLESS = {
     "pair, rate first": lambda: (RATE, PCM),
     "transformers output": lambda: {"audio": FLOATS[None], "sampling_rate": RATE},
     "int32": lambda: (PCM.astype(np.int32) << 16, RATE),
+    "16-bit samples in int32": lambda: (PCM.astype(np.int32), RATE),
+    "16-bit samples in int64": lambda: (PCM.astype(int), RATE),
     "big-endian": lambda: (PCM.astype(">i2"), RATE),
     "frames by channels": lambda: (np.stack([PCM, PCM], 1), RATE),
     "channels by frames": lambda: (np.stack([PCM, PCM]), RATE),

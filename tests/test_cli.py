@@ -75,6 +75,14 @@ def test_a_suite_with_a_baseline_that_pytest_shares(command, project):
     project.runpytest_subprocess().assert_outcomes(passed=1)
 
 
+@pytest.mark.parametrize(("metrics", "checks"), [("signal", 1), ("signal f0_mean", 2)])
+def test_a_case_leaves_measures_with_no_human_band_to_drift(command, project, metrics, checks):
+    case = f"{{name: a, audio: clips/reply.flac, golden: clips/reply.flac, metrics: {metrics}}}"
+    project.makefile(".prosody.yaml", voices=f"cases: [{case}]")
+    status, out, _ = command("check", "voices.prosody.yaml")
+    assert (status, f"{checks} passed" in out) == (0, True)
+
+
 def test_the_same_reports_as_pytest(command):
     reports = ["--html=r.html", "--json=r.json", "--markdown=r.md"]
     assert command("check", str(FLAT), str(SHORT[0]), *reports)[0] == 1

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pytest_prosody import Audio, ProsodyError, assert_no_faults, find_faults
+from pytest_prosody import Audio, ProsodyError, assert_no_faults, compare, find_faults
 from speech import MALE, RATE, REPLY, SHORT, altered, samples, silence
 
 
@@ -42,6 +42,16 @@ def test_a_kind_that_is_named_and_cannot_be_judged_fails():
 def test_no_speech():
     assert found((silence(2), RATE)) == [("no_speech", 0, 2)]
     assert not find_faults([REPLY, (silence(2), RATE)], "dead_air").passed
+
+
+@pytest.mark.parametrize(
+    "audio", [GOOD * 1e-7, np.r_[silence(0.5), 1, silence(0.5)]], ids=["inaudible", "a lone click"]
+)
+def test_what_nobody_would_hear_as_speech_is_none(audio):
+    assert found((audio, RATE), "no_speech") == [
+        ("no_speech", 0, pytest.approx(len(audio) / RATE, abs=0.01))
+    ]
+    assert not compare((audio, RATE), (audio, RATE))
 
 
 def test_dead_air_and_its_limit():

@@ -170,7 +170,7 @@ class Audio:
             refuse_if_too_long(len(array) / (self.sample_rate or RATES[-1]))
         except AudioError as error:
             raise AudioError(f"The array: {error}") from None
-        return array.copy()
+        return array.astype(_sample_type(array), order="C")
 
     def _blocks(self) -> Iterator[Block]:
         source, rate = self._source, self.sample_rate or 0
@@ -227,6 +227,16 @@ def _with_rate(audio: Any) -> tuple[Any, Any] | None:
             if isinstance(rate, Real) and not isinstance(samples, Real):
                 return samples, rate
     return None
+
+
+def _sample_type(array: NDArray[Any]) -> np.dtype[Any]:
+    """Integers that were only widened, as by astype(int), keep the scale that they had."""
+    if array.dtype.kind == "i" and array.size:
+        for narrow in map(np.iinfo, (np.int16, np.int32)):
+            fits = narrow.min <= array.min() and array.max() <= narrow.max
+            if fits and narrow.bits < 8 * array.itemsize:
+                return narrow.dtype
+    return array.dtype
 
 
 def _channel(channel: object) -> int | None:

@@ -21,6 +21,8 @@ _SHORTEST_SPEECH, _SHORTEST_SILENCE, _PAD = 4000, 1600, 480
 _BLOCK = 512 * _WINDOW
 _LOUD_FRAMES = 30
 _LOUD_DB = -14.0
+# Under one step of 16-bit audio.
+_INAUDIBLE_DB = -96.0
 
 
 @feature(version=1)
@@ -68,17 +70,18 @@ def frame_levels(samples: Samples) -> NDArray[np.float64]:
 
 def loud_level(levels: NDArray[np.float64]) -> float:
     """The level of the loudest 0.3 s, which neither a click nor added silence moves."""
-    return float(np.sort(levels)[-min(_LOUD_FRAMES, len(levels) // 4 + 1)])
+    audible = np.count_nonzero(levels > _INAUDIBLE_DB)
+    return float(np.sort(levels)[-min(_LOUD_FRAMES, len(levels) // 4 + 1, audible // 2 + 1)])
 
 
 def find_sounds(samples: Samples, levels: NDArray[np.float64], cache_dir: Path) -> tuple[Span, ...]:
-    """All that may be speech, however short and at any level.
+    """All that may be speech, however short and at any audible level.
 
     Silero loses quiet speech, so it hears everything at one level.
     """
-    if len(samples) <= _SHORTEST_SPEECH:
+    if len(samples) <= _SHORTEST_SPEECH or (loud := loud_level(levels)) <= _INAUDIBLE_DB:
         return ()
-    gain = min(10 ** ((_LOUD_DB - loud_level(levels)) / 20), 1e20)
+    gain = 10 ** ((_LOUD_DB - loud) / 20)
     return sounds_at_gain(samples, gain, float(samples.mean(dtype=np.float64)), cache_dir)
 
 

@@ -142,9 +142,12 @@ def _length_notes(results: Mapping[str, RegimeResult]) -> list[str]:
 
 
 def _asked_by(case: Options) -> Options | None:
-    if case["regime"]:
+    if case["regime"] and not (case["metrics"] and (case["golden"] or case["baseline"])):
         return {}
-    return {"metrics": list(case["bounds"])} if case["bounds"] else None
+    # Measures with no human band are left to the case's drift check.
+    named = [name for name in select_metrics(case["metrics"]) if case["regime"] and name in METRICS]
+    names = [*named, *(case["bounds"] or ())]
+    return {"metrics": names} if names else None
 
 
 REGIME = Check(
