@@ -3,12 +3,13 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 
-from pytest_prosody import Audio, ProsodyError, Settings
+from pytest_prosody import Audio, ProsodyError, Settings, compare
 from pytest_prosody.checks.drift.baseline_files import BaselineFile
 from pytest_prosody.checks.drift.storing import Policy, use_baseline
-from speech import CLIPS, RATE, REPLY, ROOT, SHORT, samples, synthesised, text_of
+from speech import CLIPS, RATE, REPLY, ROOT, SHORT, altered, samples, synthesised, text_of
 
 GREETING, REFUND, GOODBYE = (Audio(path, text=text_of(path)) for path in SHORT)
 
@@ -69,6 +70,76 @@ def test_a_free_agent_that_repeats_a_learned_reply_misses_no_line(run, file):
     assert run(GOODBYE, learn=True).passed
     assert run(GOODBYE).passed
     assert texts(file) == [REFUND.text, GOODBYE.text]
+
+
+def german(audio, text=None):
+    return Audio(audio, sample_rate=RATE, language="de", text=text)
+
+
+@pytest.mark.parametrize("volumes", [[1], [0.9, 0.8, 1.1]], ids=["identical", "alike"])
+def test_a_learned_line_stays_a_line_without_words(run, volumes):
+    line = samples(SHORT[1])
+    run(german(line), update=True)
+    for volume in volumes:
+        assert run(german(line * volume), learn=True).passed
+    rushed = [altered(line, tempo=tempo)[0] for tempo in (1.3, 2)]
+    for spoiled in [*rushed, line[: len(line) // 2], np.tile(line, 3)]:
+        assert run(german(spoiled))["duration"].fails
+
+
+def test_a_learned_script_without_words_misses_its_lines(run):
+    script = [german(samples(path)) for path in SHORT]
+    run(script, update=True)
+    run(script, learn=True)
+    assert [each.message for each in run(script[:2]).problems] == ["is missing"]
+
+
+def test_a_learned_text_is_a_line_in_any_language(run):
+    for mode in ("update", "learn"):
+        run(german(samples(SHORT[0]), "Guten Tag."), **{mode: True})
+    assert not run(german(samples(SHORT[0]), "Bis bald.")).passed
+
+
+def test_free_replies_without_words_pass_and_say_that_pace_was_not_judged(run):
+    def reply(start, seconds):
+        return german(samples()[start * RATE : round((start + seconds) * RATE)])
+
+    run(reply(0, 6), update=True)
+    for each in [reply(7, 6), reply(3, 12), reply(9, 3.5), reply(5, 6), reply(0, 15)]:
+        assert run(each, learn=True).passed
+    assert "Pace and length were not judged" in str(run(reply(3, 12)))
+    assert "Pace and length" not in str(compare(reply(0, 6), reply(0, 6)))
+
+
+def test_one_take_against_a_stored_script_has_lost_its_lines(run, file):
+    run([GREETING, GOODBYE], update=True)
+    report = run(REFUND, learn=True)
+    assert sum("is missing" in each.message for each in report.problems) == 2
+    assert len(texts(file)) == 2
+    assert compare(REFUND, [GREETING, GOODBYE]).passed, "golden audio may be a pool"
+
+
+def reworded(*numbers):
+    """Free replies. Only pitch is checked, so their texts alone tell them apart."""
+    return [Audio(SHORT[number % 3], text=f"Reply {number}") for number in numbers]
+
+
+def test_one_odd_run_of_learning_leaves_a_script_a_script(run):
+    script, odd = reworded(0, 1, 2), reworded(*range(3, 12))
+    run(script, "pitch", update=True)
+    for _ in range(2):
+        assert run(odd, "pitch", learn=True).passed
+    assert "paired by text" in run(script, "pitch").notes[0]
+    assert not run(script[:2], "pitch").passed
+    for _ in range(2):
+        run(script, "pitch", learn=True)
+    assert not run(odd, "pitch").passed
+
+
+def test_an_agent_that_keeps_rewording_may_repeat_some_stored_replies(run):
+    run(reworded(0, 1, 2), "pitch", update=True)
+    for replies in (reworded(3, 4, 5), reworded(6, 7, 8), reworded(0, 1, 11)):
+        assert run(replies, "pitch", learn=True).passed
 
 
 @pytest.mark.parametrize(
@@ -137,7 +208,9 @@ def test_learning_through_pytest(project):
         "def test_it(prosody): prosody.assert_no_drift('clips/greeting.flac', metrics='pitch')"
     )
     project.runpytest_subprocess("--prosody-update").assert_outcomes(passed=1)
-    project.runpytest_subprocess("--prosody-learn").assert_outcomes(passed=1)
+    learning = project.runpytest_subprocess("--prosody-learn")
+    learning.assert_outcomes(passed=1)
+    learning.stdout.fnmatch_lines(["*takes: 1 -> 2, learned as the same lines*"])
     (path,) = project.path.glob("__prosody__/*/*")
     assert [take["learned"] for take in json.loads(path.read_bytes())["takes"]] == [
         None,

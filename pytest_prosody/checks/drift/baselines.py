@@ -11,6 +11,7 @@ from pytest_prosody.checks.drift.pairing import pair
 from pytest_prosody.checks.drift.results import DriftResult
 from pytest_prosody.checks.drift.sides import Side
 from pytest_prosody.checks.drift.takes import Take
+from pytest_prosody.checks.drift.wording import Wording
 from pytest_prosody.checks.report import Report
 from pytest_prosody.checks.turn_problems import speechless_turns
 from pytest_prosody.errors import StoredDataError
@@ -172,10 +173,13 @@ def learned(check: DriftCheck, stored: Baseline) -> Change | None:
             for line in pairing.lines
         }
         takes = [each for take in takes for each in (take, *more.get(id(take), ()))]
+        what = f"the same lines, paired by {pairing.by}"
     else:
         room = max(0, MOST_TAKES_OF_A_LINE * len(side.takes) - len(takes))
+        room = min(room, len(Wording(stored.takes).script.lines))
         takes += [replace(take, learned="other words") for take in side.takes[:room]]
+        what = "free wording: this run did not pair with the stored lines"
     if len(takes) == len(stored.takes):
         return None
-    change = f"takes: {len(stored.takes)} -> {len(takes)}"
+    change = f"takes: {len(stored.takes)} -> {len(takes)}, learned as {what}"
     return Baseline(instrument_of(side.turns), takes), [change]

@@ -17,6 +17,11 @@ from pytest_prosody.extraction.measures import MEASURES
 from pytest_prosody.extraction.measures.measure import Tolerance
 
 _OTHER_WORDS = "It compares only takes of the same words. Give each take its `text`."
+_PACE = ("speech_rate", "articulation_rate", "duration")
+_NO_PACE = (
+    "Pace and length were not judged, so a take that is rushed, cut short or looped can pass. "
+    "If the takes should say the same words, give each its `text`, which pairs them."
+)
 _NO_LINE = "No line has it on both sides, in the same words."
 
 
@@ -31,7 +36,7 @@ class Request:
 class Comparison:
     def __init__(self, new: Side, golden: Side, request: Request) -> None:
         self.new, self.golden, self.request = new, golden, request
-        self.pairing = pair(new.takes, golden.takes)
+        self.pairing = pair(new.takes, golden.takes, stored=not golden.turns)
         self._whole = self.pairing.whole
         self._wrong_words = line_problems.wrong_words(self._whole)
         sampler = Sampler(self.pairing, line_problems.reworded(self.pairing, self._wrong_words))
@@ -103,6 +108,9 @@ class Comparison:
             paired = len(self.new.takes) - len(pairing.added)
             how = f"{paired} {how}, {len(pairing.added)} new, {len(pairing.missing)} missing"
         notes = [f"Takes: {len(self.new.takes)} against {len(self.golden.takes)} golden, {how}."]
+        pace = [self.results[name] for name in _PACE if name in self.results]
+        if pace and not pairing.same_text and all(each.change is None for each in pace):
+            notes.append(_NO_PACE)
         if blunt := [name for name, result in self.results.items() if _is_blunt(result)]:
             notes.append(
                 "There is too little audio to detect the least change that matters in "

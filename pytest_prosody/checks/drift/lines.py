@@ -1,5 +1,6 @@
 """Lines: takes that say the same thing, by their text or by what was heard."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from pytest_prosody.extraction.ctc.retakes import different_words
 _ALIKE = 80
 # Fewer letters than this open or close many a different reply.
 _A_PHRASE = 15
+_SAME_VALUE = 0.002
+_TAKES_TO_RULE_OUT_CHANCE = 4
 
 
 @dataclass(frozen=True)
@@ -127,3 +130,15 @@ def _said(take: Take) -> str:
     said = (take.heard or "") if take.said is None else take.said
     # What is kept of a long take ends at a different word each time.
     return said if len(said) < TEXT_KEPT else ""
+
+
+def are_copies(takes: Sequence[Take]) -> bool:
+    """Lengths are counted in frames and can agree by chance. Pitch cannot."""
+    first, *others = takes
+    enough = first.number("f0_mean") or len(takes) >= _TAKES_TO_RULE_OUT_CHANCE
+    pairs = ((first.number(name), take.number(name)) for take in others for name in first.values)
+    return bool(others and enough) and all(
+        math.isclose(one, other, rel_tol=_SAME_VALUE, abs_tol=_SAME_VALUE)
+        for one, other in pairs
+        if one is not None and other is not None
+    )

@@ -1,6 +1,5 @@
 """Which golden takes say the same line as each take."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
@@ -8,8 +7,10 @@ from statistics import median_low
 
 from pytest_prosody.checks.drift.lines import Line, Script, is_broken_off_or_misheard, other_words
 from pytest_prosody.checks.drift.takes import Take
+from pytest_prosody.checks.drift.wording import SAME_STRETCH, Wording, stretch
 
-_SAME_LENGTH, _SAME_STRETCH = 0.2, 0.1
+_SAME_LENGTH = 0.2
+_WORDS = ("heard", "text")
 
 
 @dataclass(frozen=True)
@@ -38,16 +39,19 @@ class Pairing:
         return replace(self, lines=[Line(*each) for each in sides if all(each)])
 
 
-def pair(takes: Sequence[Take], golden: Sequence[Take]) -> Pairing:
-    """As a script if half of either side's lines are on the other side, else as free wording."""
-    free = Pairing([Line(list(takes), list(golden))])
-    if any(take.learned == "other words" for take in golden):
+def pair(takes: Sequence[Take], golden: Sequence[Take], stored: bool = True) -> Pairing:
+    """As a script if half of either side's lines are on the other side, else as free wording.
+
+    `stored` golden takes come from this same test. Others may be a pool of any size.
+    """
+    free, wording = Pairing([Line(list(takes), list(golden))]), Wording(golden)
+    if wording.is_free:
         return free
-    return _by_words(takes, golden) or _without_words(takes, golden) or free
+    return _by_words(takes, wording, stored) or _without_words(takes, wording) or free
 
 
-def _by_words(takes: Sequence[Take], golden: Sequence[Take]) -> Pairing | None:
-    script = Script(golden)
+def _by_words(takes: Sequence[Take], wording: Wording, stored: bool) -> Pairing | None:
+    script = wording.script
     in_place = _in_the_same_place(takes, script.lines)
 
     def place(rest: list[Take], fits: Callable[[Take, list[Take]], bool]) -> list[Take]:
@@ -63,12 +67,17 @@ def _by_words(takes: Sequence[Take], golden: Sequence[Take]) -> Pairing | None:
     rest = place([take for take in takes if not script.place(take)], is_broken_off_or_misheard)
     shared = sum(bool(line.takes) for line in script.lines)
     is_script = 2 * shared >= min(len(script.lines), shared + len(Script(rest).lines))
-    # Where learning has seen the same words in every run, other words are no free reply.
-    proven = all(any(take.learned and take.heard for take in line.golden) for line in script.lines)
-    if not (is_script or (proven and all(take.heard for take in takes))):
+    # Where learning has seen the same words in most runs, other words are no free reply.
+    proven = any(wording.has_repeated(key) and _all_have(key, takes) for key in _WORDS)
+    lost_lines = stored and len(takes) == 1 < len(script.lines) and _all_have("text", wording.takes)
+    if not (is_script or proven or lost_lines):
         return None
     added = place(rest, lambda take, golden: not other_words(take, golden))
     return _pairing(script.lines, "text", added)
+
+
+def _all_have(key: str, takes: Sequence[Take]) -> bool:
+    return all(getattr(take, key) for take in takes)
 
 
 def _in_the_same_place(takes: Sequence[Take], lines: Sequence[Line]) -> dict[str, Line]:
@@ -83,24 +92,27 @@ def _pairing(lines: list[Line], by: str, added: list[Take]) -> Pairing:
     return Pairing([line for line in lines if line.takes], by, added, missing)
 
 
-def _without_words(takes: Sequence[Take], golden: Sequence[Take]) -> Pairing | None:
-    """By file stem or order, where the lengths bear that out."""
-    if any(all(getattr(take, key) for take in [*takes, *golden]) for key in ("heard", "text")):
+def _without_words(takes: Sequence[Take], wording: Wording) -> Pairing | None:
+    """By file stem or order, where the lengths bear that out, in this run or in those learned."""
+    if any(_all_have(key, [*takes, *wording.takes]) for key in _WORDS):
         return None
     by_name: dict[str, list[Take]] = {}
-    for take in golden:
+    for take in wording.takes:
         by_name.setdefault(take.name, []).append(take)
     stems = {_stem(name) or name: Line([], old) for name, old in by_name.items()}
     for take in takes:
         if _stem(take.name) in stems:
             stems[_stem(take.name)].takes.append(take)
     added = [take for take in takes if _stem(take.name) not in stems]
-    guesses = [_pairing(list(stems.values()), "file stem", added)]
-    if len(takes) == len(by_name):
-        lines = [Line([new], old) for new, old in zip(takes, by_name.values(), strict=True)]
-        guesses.append(Pairing(lines, "order"))
-    likely = (each for each in guesses if 2 * len(each.added) <= len(takes))
-    return next((each for each in likely if _lengths_agree(each.lines)), None)
+    same_files = 2 * len(added) <= len(takes)
+    guesses = [_pairing(list(stems.values()), "file stem", added)] if same_files else []
+    lines = [Line(list(takes[at : at + 1]), old) for at, old in enumerate(by_name.values())]
+    in_order = _pairing(lines, "order", list(takes[len(lines) :]))
+    if len(takes) == len(lines):
+        guesses.append(in_order)
+    if agreeing := next((each for each in guesses if _lengths_agree(each.lines)), None):
+        return agreeing
+    return [*guesses, in_order][0] if wording.has_kept_its_lengths(lines, same_files) else None
 
 
 def _stem(name: str) -> str:
@@ -110,11 +122,7 @@ def _stem(name: str) -> str:
 
 def _lengths_agree(lines: Sequence[Line]) -> bool:
     """Whether most lines are as long as they were, or are all stretched alike."""
-    ratios = [math.log(_length(line.takes[0]) / _length(line.golden[0])) for line in lines]
+    ratios = [stretch(line.takes[0], line.golden[0]) for line in lines]
     usual = median_low(ratios)
-    alike = sum(abs(ratio - usual) < _SAME_STRETCH for ratio in ratios)
+    alike = sum(abs(ratio - usual) < SAME_STRETCH for ratio in ratios)
     return median_low(map(abs, ratios)) < _SAME_LENGTH or alike >= max(3, len(ratios) / 2)
-
-
-def _length(take: Take) -> float:
-    return (take.voiced_seconds or take.seconds) + 0.1

@@ -4,21 +4,17 @@ That noise comes from the defaults and the golden takes alone, so that no bad ta
 limit that it is judged by.
 """
 
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from pytest_prosody.checks.drift.lines import Line, Script
+from pytest_prosody.checks.drift.lines import Line, Script, are_copies
 from pytest_prosody.checks.drift.pairing import Pairing
 from pytest_prosody.checks.drift.takes import Take
 from pytest_prosody.extraction.measures.measure import Measure, Spread
 from pytest_prosody.reference.distribution import Floats
-
-_SAME_VALUE = 0.002
-_TAKES_TO_RULE_OUT_CHANCE = 4
 
 
 @dataclass(frozen=True)
@@ -69,7 +65,7 @@ class Sampler:
         lines = pairing.whole.lines
         # Copies of one take are no evidence of low noise, unless the system makes only copies.
         self._lines = [Line(line.takes, _distinct(line.golden)) for line in lines]
-        copies = [_are_copies(line.golden) for line in lines]
+        copies = [are_copies(line.golden) for line in lines]
         self._exact = [each and 2 * sum(copies) > len(copies) for each in copies]
         self._repeats = {} if self.same_text else _repeats(self._lines[0])
         # A baseline of version 1 has not followed a deep voice under the floor.
@@ -149,15 +145,3 @@ def _repeats(line: Line) -> dict[int, int]:
 
 def _distinct(takes: Sequence[Take]) -> list[Take]:
     return list({repr(take.values): take for take in takes}.values())
-
-
-def _are_copies(takes: Sequence[Take]) -> bool:
-    """Lengths are counted in frames and can agree by chance. Pitch cannot."""
-    first, *others = takes
-    enough = first.number("f0_mean") or len(takes) >= _TAKES_TO_RULE_OUT_CHANCE
-    pairs = ((first.number(name), take.number(name)) for take in others for name in first.values)
-    return bool(others and enough) and all(
-        math.isclose(one, other, rel_tol=_SAME_VALUE, abs_tol=_SAME_VALUE)
-        for one, other in pairs
-        if one is not None and other is not None
-    )
