@@ -17,6 +17,7 @@ from pytest_prosody.extraction.ctc import store
 from pytest_prosody.extraction.ctc.meaning import digits
 from pytest_prosody.extraction.ctc.retakes import different_words
 from pytest_prosody.extraction.ctc.transcribing import transcribe
+from pytest_prosody.settings import PROTOCOL_VERSION, Instrument
 from speech import RATE, REPLY, SHORT, samples, synthesised, text_of
 
 TEXT = text_of(REPLY)
@@ -52,6 +53,83 @@ def test_one_wrong_word_is_found_and_leaves_the_rest_measured(text, heard, found
     transcript = transcribe(hearing(heard), text)
     assert (transcript.mismatch, transcript.missing_ending, transcript.garbled) == (None, None, ())
     assert len(transcript.words) == len(heard.split())
+
+
+@pytest.mark.parametrize(
+    ("written", "heard"),
+    [
+        ("2.5%", "twenty five percent"),
+        ("2.5%", "two five percent"),
+        ("2.5%", "twenty point five percent"),
+        ("25%", "two point five percent"),
+        ("0.5%", "five percent"),
+        ("1.25", "twelve point five"),
+        ("1.25 mg", "one twenty five milligrams"),
+        ("1.5 milligrams", "fifteen milligrams"),
+        ("$1.50", "one hundred fifty dollars"),
+        ("$1.50", "one hundred and fifty dollars"),
+        ("$1.50", "one hundred fifty"),
+        ("$42.50", "four thousand two hundred fifty dollars"),
+        ("$2.5M", "twenty five million dollars"),
+        ("-$20", "twenty dollars"),
+        ("-$20", "dullar twenty"),
+        ("-5 degrees", "five degrees"),
+        ("\N{MINUS SIGN}0.5", "zero point five"),
+        ("5 degrees", "minus five degrees"),
+        ("+5", "minus five"),
+    ],
+)
+def test_a_lost_point_or_sign_is_another_amount(written, heard):
+    assert wrong(f"It is {written} for now.", f"it is {heard} for now")
+
+
+@pytest.mark.parametrize(
+    ("written", "heard"),
+    [
+        ("$1.50", "a dollar fifty"),
+        ("$1.50", "one fifty"),
+        ("$1.05", "one oh five"),
+        ("$42.50", "dollar forty two point five zero"),
+        ("$1,250.25", "twelve hundred and fifty dollars and twenty five cents"),
+        ("$63.20", "dollar sixty three poitu zuro"),
+        ("$5.00", "five dollars"),
+        ("4.99", "four ninety nine"),
+        ("2.50%", "two point five percent"),
+        ("2.5", "two dot five"),
+        ("1.5 hours", "one and a half hours"),
+        ("0.5 mg", "point five milligrams"),
+        ("version 2.5", "version two five"),
+        ("Python 3.11", "python three eleven"),
+        ("1.2.3", "one two three"),
+        ("10.0.0.1", "ten dot zero dot zero dot one"),
+        ("9.30 am", "nine thirty a m"),
+        ("at 9.30", "at half past nine"),
+        ("555.867.5309", "five five five eight six seven five three oh nine"),
+        ("555 -0107", "five five five oh one oh seven"),
+        ("1.5-2.5", "one point five to two point five"),
+        ("$10-$20", "ten dollars to twenty dollars"),
+        ("9 am -5 pm", "nine a m to five p m"),
+        ("this - 5 of them", "this five of them"),
+        ("this:\n- 2 eggs", "this two eggs"),
+        ("this:\n-2 eggs\n-3 pears", "this two eggs three pears"),
+        ("-$20", "negative twenty dollars"),
+        ("-5", "minus five"),
+    ],
+)
+def test_ordinary_readings_of_points_and_dashes_accuse_nobody(written, heard):
+    assert wrong(f"It is {written} for now.", f"it is {heard} for now") == []
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        "available unavailable", "valid invalid", "able unable", "possible impossible",
+        "legal illegal", "connected disconnected", "refundable nonrefundable", "enabled disabled",
+    ],
+)  # fmt: skip
+def test_a_negating_prefix_is_neither_lost_nor_added(pair):
+    for written, heard in (pair.split(), pair.split()[::-1]):
+        assert wrong(f"It is {written} today.", f"it is {heard} today") == [(written, heard)]
 
 
 def test_words_skipped_inside_a_price_are_quoted_from_the_reading_that_was_used():
@@ -186,6 +264,7 @@ def test_a_declared_language_needs_no_model_and_says_what_it_lacks(monkeypatch):
     audio = Audio(samples(SHORT[1]) * 0.9, sample_rate=RATE, text="Guten Tag.", language="de")
     report, measured = find_faults(audio), measure(audio)
     assert not report.faults
+    assert report.instrument == Instrument(PROTOCOL_VERSION, None)
     assert measured["f0_mean"] is not None
     for reason in (*(report[kind].reason for kind in KINDS), measured.reasons["speech_rate"]):
         assert "`language` is 'de'" in reason

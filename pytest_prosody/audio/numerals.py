@@ -45,6 +45,8 @@ def _integer(written: str) -> list[str]:
     if len(digits) in (3, 4):
         head, tail = cardinal(int(digits[:-2])), int(digits[-2:])
         in_pairs = [f"{head} {'oh ' * (tail < 10)}{cardinal(tail)}" if tail else f"{head} hundred"]
+        if len(digits) == 4 and tail and digits[1] != "0":
+            in_pairs.append(f"{head} hundred {cardinal(tail)}")
     if len(digits) > 1 and digits[0] == "0":
         return _digit_by_digit(digits) + quantity + in_pairs
     if re.fullmatch(r"19\d\d|20[1-9]\d", written):
@@ -57,8 +59,30 @@ def _integer(written: str) -> list[str]:
 def number(whole: str, fraction: str | None = None) -> list[str]:
     if not fraction:
         return _integer(whole)
-    decimals = _digit_by_digit(fraction) + _integer(fraction)[:1]
-    return _either(_integer(whole)[:2] if whole else ["", "zero"], ["point", "", "dot"], decimals)
+    wholes = _integer(whole)[:3] if whole.strip("0") else ["zero", "", "oh", "nought"]
+    said = _either(wholes, ["point"], _decimals(fraction))
+    if not (significant := fraction.rstrip("0")):
+        return said + _integer(whole or "0")[:3]
+    if significant == "5":
+        said += _either(wholes, ["and a half"]) if whole.strip("0") else ["half", "half a"]
+    return said
+
+
+def _decimals(fraction: str) -> list[str]:
+    return _digit_by_digit(fraction) + _integer(fraction)[:1]
+
+
+def label(whole: str, fraction: str) -> list[str]:
+    """A version, a section or a part of an address, whose point need not be said."""
+    return _either(_integer(whole or "0")[:2], ["point", "", "dot"], _decimals(fraction))
+
+
+def price(whole: str, fraction: str) -> list[str]:
+    """As in "four ninety nine". Only two decimals are understood without their point."""
+    if len(fraction) != 2 or not whole.strip("0"):
+        return []
+    cents = _digit_by_digit(fraction) if fraction[0] == "0" else [cardinal(int(fraction))]
+    return _either(_integer(whole), cents)
 
 
 def ordinal(digits: str) -> list[str]:
@@ -76,15 +100,21 @@ def money(sign: str, whole: str, fraction: str | None, scale: str | None) -> lis
     units = [unit if whole == "1" and not scale else f"{unit}s"]
     amounts = _either(number(whole, fraction), [_SCALES.get((scale or "").lower(), scale or "")])
     plain = _either(amounts, [*units, ""]) + _either([unit], amounts)
-    if scale or not fraction or len(fraction) != 2:
+    wholes = _either(_integer(whole) + ["a"] * (whole == "1"), units)
+    if scale or len(fraction or "00") != 2:
         return plain
-    if fraction == "00":
-        return _either(_integer(whole), units) + plain
+    if not fraction or fraction == "00":
+        return wholes + plain
     small = [f"{cardinal(int(fraction))} {cent if fraction == '01' else cents}"]
     if whole == "0":
         return small + plain
-    with_cents = _either(["and", ""], small) + _integer(fraction)[:1]
-    return _either(_integer(whole), [*units, ""], with_cents) + plain
+    with_cents = _either(["and", ""], small)
+    return (
+        _either(wholes, with_cents + _integer(fraction)[:1])
+        + _either(_integer(whole), with_cents)
+        + _either(["", unit], price(whole, fraction))
+        + plain
+    )
 
 
 def clock(hour: str, minute: str) -> list[str]:

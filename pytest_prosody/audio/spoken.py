@@ -9,12 +9,13 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from pytest_prosody.audio import numerals
+from pytest_prosody.audio import context, numerals
 
 Readings = tuple[str, ...]
 """Each is lower-case words with spaces between. An empty one means that nothing is said."""
-Kind = Literal["word", "name", "number", "free"]
-"""A `free` piece, such as an abbreviation or a part of a URL, has more readings than are listed."""
+Kind = Literal["word", "name", "number", "amount", "free"]
+"""A `free` piece, such as an abbreviation or a part of a URL, has more readings than are listed.
+An `amount` is a number with decimals, whose digits cannot be grouped in just any way."""
 
 
 class Piece(NamedTuple):
@@ -45,6 +46,7 @@ _ABBREVIATIONS = {
     "http": "h t t p|", "https": "h t t p s|", "www": "w w w|",
     **{month[:3]: month for month in numerals.MONTHS},
 }  # fmt: skip
+_CURRENCIES = "".join(numerals.CURRENCIES)
 _NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)"
 # Vowel signs and accents are part of a word, though `\w` leaves them out.
 _MARKS = "".join(
@@ -80,11 +82,15 @@ def _sign(symbol: str) -> list[str]:
     return ["", unicodedata.name(symbol, "").lower().replace("-", " ")]
 
 
+def _dash() -> list[str]:
+    return ["", "to", "dash", "minus", "negative"]
+
+
 _RULES: list[tuple[str, Callable[..., list[str]]]] = [
     (r"\[([^\[\]]{1,40})\]", _tag),
     (r"</?[a-z][^<>]{0,200}>", lambda: [""]),
     (
-        rf"([{''.join(numerals.CURRENCIES)}]) ?({_NUMBER})(?:\.(\d+))?"
+        rf"([{_CURRENCIES}]) ?({_NUMBER})(?:\.(\d+))?"
         r"(?: ?(thousand|million|billion|trillion|bn|[kmb])\b)?",
         numerals.money,
     ),
@@ -100,7 +106,7 @@ _RULES: list[tuple[str, Callable[..., list[str]]]] = [
     (rf"((?:[a-z]\.)+[a-z](?![a-z])|{_LETTERS}(?:'{_LETTERS})*)", _word),
     (r":(?=//)", lambda: ["", "colon"]),
     (r"(?<=\w)\.(?=\w)", lambda: ["", "dot"]),
-    (r"(?:-|\N{EN DASH}|\N{MINUS SIGN})(?= ?\d)", lambda: ["", "to", "dash", "minus"]),
+    (rf"[-\N{{EN DASH}}\N{{MINUS SIGN}}](?= ?[{_CURRENCIES}]?\.?\d)", _dash),
     (f"([{re.escape(''.join(_SYMBOLS))}])", lambda sign: _SYMBOLS[sign].split("|")),
     (r"([¢§©®±²³÷<>^\u2100-\u2bff\u3380-\u33ff\U0001f300-\U0001faff])", _sign),
 ]
@@ -123,10 +129,23 @@ def pieces(text: str, language: str = "en") -> list[Piece]:
     for match, read in _matches(text):
         if language != "en":
             found.append(_in_another_language(match[0], read in (_word, _roman), language))
-            continue
-        said = tuple(dict.fromkeys(read(*match.groups())))
-        found.append(Piece(said, _kind(match, said, bool(in_address[match.start()]))))
+        elif read is _dash and context.is_a_minus(match):
+            found.append(Piece(("minus", "negative"), "number"))
+        elif read is numerals.number and match[2]:
+            found.append(_decimal(match))
+        else:
+            said = tuple(dict.fromkeys(read(*match.groups())))
+            found.append(Piece(said, _kind(match, said, bool(in_address[match.start()]))))
     return [piece for piece in found if any(piece.readings)]
+
+
+def _decimal(match: re.Match[str]) -> Piece:
+    whole, fraction = match.groups()
+    said, use = numerals.number(whole, fraction), context.use_of_decimal(match)
+    others = {"time": numerals.clock, "label": numerals.label, "amount": numerals.price}
+    if use in others:
+        said += others[use](whole, fraction)
+    return Piece(tuple(dict.fromkeys(said)), "number" if use in ("time", "label") else "amount")
 
 
 def _matches(text: str) -> Iterator[tuple[re.Match[str], Callable[..., list[str]]]]:
@@ -144,7 +163,7 @@ def _matches(text: str) -> Iterator[tuple[re.Match[str], Callable[..., list[str]
 def _kind(match: re.Match[str], said: Readings, in_address: bool) -> Kind:
     written = match[0]
     if written[0] not in "[<" and re.search(r"[\d½¼¾]", written):
-        return "number"
+        return "amount" if "." in written else "number"
     if written.lower() in _ORDINARY_WORDS and not in_address:
         return "word"
     if in_address or len(said) > 1 or len(written) == 1:

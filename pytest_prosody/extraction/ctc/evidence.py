@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
+from rapidfuzz.fuzz import partial_ratio
 
 from pytest_prosody.extraction.ctc import lexicon, meaning, paths
 from pytest_prosody.extraction.ctc.alignment import Written
@@ -17,15 +18,18 @@ from pytest_prosody.extraction.ctc.differences import Difference
 from pytest_prosody.extraction.ctc.emissions import Emissions
 
 # The evidence that is needed where the model is sure.
-_ADDED, _AT_STAKE, _MISSING = 10.0, 17.0, 20.0
+_ADDED, _AT_STAKE, _MISSING = 14.0, 17.0, 20.0
 _CHANGED, _MISSING_FIRST, _AMONG_NAMES = 36.0, 42.0, 50.0
 _RIVAL, _RIVAL_PER_LETTER = 3.0, 4.5
 # Factors on that: for each nat of doubt, and where the model makes its worst guesses.
 _PER_DOUBT = 2.5
 _NOT_A_WORD, _FIRST_WORD, _BESIDE_A_MISHEARING, _SLURRED_NUMBER = 1.25, 1.25, 1.6, 2.0
 _WORD_SOUNDS, _NEARBY_WORDS, _SENTENCE_WORDS = 3, 4, 6
+_NUMBERS = ("number", "amount")
 _MISHEARD_SHARE, _NOTHING_ALIKE = 0.35, 0.75
 """Of a phrase's sounds."""
+_TRACE = 60
+"""The percentage of a word's letters that shows it was said, if badly."""
 
 
 class Account(NamedTuple):
@@ -53,7 +57,8 @@ class Suspicion:
         self._heard = [word.text for word in speech[difference.heard]]
         self._before, self._after = difference.around(text)
         around = [*self._before[-1:], *self._written, *self._after[:1]]
-        self._in_a_code = any(word.kind in ("number", "free") for word in around)
+        self._in_a_code = any(word.kind in (*_NUMBERS, "free") for word in around)
+        self._in_an_amount = any(word.kind == "amount" for word in self._written or around)
         # No run of hard names comes out as a sentence of plain English.
         plain = sum(word.is_sure for word in speech[difference.heard])
         is_plain = plain >= max(_SENTENCE_WORDS, 0.8 * len(self._heard))
@@ -63,7 +68,7 @@ class Suspicion:
             if word.kind == "free" or (_is_loose(word) and not is_plain)
         ]
         self._is_slurred_number = plain < len(self._heard) and any(
-            word.kind == "number" for word in self._written or around
+            word.kind in _NUMBERS for word in self._written or around
         )
         self._apart = lexicon.distance(self._expected, self._heard)
 
@@ -77,18 +82,25 @@ class Suspicion:
     def holds(self) -> bool:
         if self.difference.is_long:
             return not self._heard or self.unexplained > 0
-        before, after = ([word.text for word in side] for side in (self._before, self._after))
-        if meaning.same_number(before, self._expected, self._heard, after, self._in_a_code):
+        if self._is_the_same_number():
             return False
         return any(
             self._cost_of_text - self._cost(words) > needed for words, needed, _ in self._accounts()
         )
 
+    def _is_the_same_number(self) -> bool:
+        before, after = ([word.text for word in side] for side in (self._before, self._after))
+        if self._in_an_amount:
+            return meaning.same_amount(before, self._expected, self._heard, after)
+        return meaning.same_number(before, self._expected, self._heard, after, self._in_a_code)
+
     def _accounts(self) -> Iterator[Account]:
-        """Each but the first changes one word, so that a misheard neighbour counts for nothing."""
+        """Most change one word, so that a misheard neighbour counts for nothing."""
         nearby = self._caution(_NEARBY_WORDS)
         if in_all := self._needed_for_all_that_was_heard():
             yield Account(self._heard, in_all * max(nearby, self._caution(0)))
+        if self._lacks_a_sign_or_point():
+            yield Account(self._heard, _CHANGED * nearby)
         for accounts in (self._with_a_rival(), self._with_a_word_less(), self._with_a_word_more()):
             closer = [
                 (apart, words, needed)
@@ -105,20 +117,20 @@ class Suspicion:
             is_plain_word = word in ("a", "i", "oh") and not self._in_a_code
             if is_plain_word or self._is_lost_among_others(word):
                 continue
-            for rival in meaning.rivals(word):
+            for rival in meaning.rivals(word) + meaning.opposites(word):
                 words = _replaced(self._expected, index, rival)
                 # A slurred number is a changed one only if it is much like the other number.
                 slack = _MISHEARD_SHARE * lexicon.length(words)
                 closer_by = max(0, self._apart - slack) if self._is_slurred_number else 0
                 yield Account(words, _needed_for(word, rival, self._heard), closer_by)
-        if all(map(meaning.is_numeric, [*self._expected, *self._heard])):
+        if all(map(meaning.is_in_an_amount, [*self._expected, *self._heard])):
             yield Account(self._heard, _AT_STAKE)
 
     def _with_a_word_less(self) -> Iterator[Account]:
         shortfall = lexicon.length(self._expected) - lexicon.length(self._heard)
         for index, word in enumerate(self._written):
             at_stake = meaning.is_at_stake(word.text) and not self._is_lost_among_others(word.text)
-            is_part = self._is_slurred_number and word.kind == "number"
+            is_part = self._is_slurred_number and word.kind in _NUMBERS
             if is_part and (shortfall < _WORD_SOUNDS or word.text in meaning.SCALES):
                 continue
             if at_stake or not (_is_loose(word) or word.text in meaning.FILLERS):
@@ -152,6 +164,14 @@ class Suspicion:
         caution *= 1 if self.difference.heard.start else _FIRST_WORD
         needed = _AMONG_NAMES if self._loose else _CHANGED
         return needed * caution if self.unexplained > 0.5 else None
+
+    def _lacks_a_sign_or_point(self) -> bool:
+        """However the words beside it are slurred, the amount is then another."""
+        return any(
+            word in (("minus", "number"), ("point", "amount"))
+            and partial_ratio(word.text, "".join(self._heard)) < _TRACE
+            for word in self._written
+        )
 
     def _is_lost_among_others(self, word: str) -> bool:
         """A letter tells nothing where a whole URL or abbreviation is read in its own way."""

@@ -18,13 +18,18 @@ _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
 _AUXILIARIES = "is are was were do does did has have had could should would must need"
 _OPPOSITES = [
     ("yes", "no"), ("can", "can't"), ("can", "cannot"), ("will", "won't"), ("always", "never"),
-    ("with", "without"), *((verb, f"{verb}n't") for verb in _AUXILIARIES.split()),
+    ("with", "without"), ("plus", "minus"),
+    *((verb, f"{verb}n't") for verb in _AUXILIARIES.split()),
 ]  # fmt: skip
 _FAMILIES: list[Sequence[str]] = [
     tuple(_CARDINALS), tuple(_ORDINALS), MONTHS, _WEEKDAYS, ("today", "tomorrow", "yesterday"),
     ("dollars", "cents", "euros", "pounds", "percent"), tuple(ascii_lowercase), *_OPPOSITES,
 ]  # fmt: skip
-_NEGATIONS = frozenset({"not", "no", "never"})
+_NEGATIONS = frozenset({"not", "no", "never", "non"})
+_NEGATING = ("un", "in", "im", "il", "ir", "dis", "non", "de", "mis")
+_OPPOSED_PREFIXES = [*(("", no) for no in _NEGATING), ("en", "dis"), ("in", "de"), ("in", "ex")]
+_SHORTEST_STEM = 4
+_POINTS = frozenset({"point", "dot"})
 _JOINERS = frozenset(
     {"and", "the", "of", "to", "dash", "hyphen", "minus", "slash", "forward", "back", "backslash"}
     | {"colon", "dot", "underscore", "question", "mark", "capital", "sign", "number", "comma"}
@@ -43,6 +48,18 @@ def rivals(word: str) -> list[str]:
     """What `word` could be wrongly replaced by and still sound like sense."""
     word = "zero" if word == "oh" else word
     return [other for family in _FAMILIES if word in family for other in family if other != word]
+
+
+def opposites(word: str) -> list[str]:
+    """By a prefix, as with "valid" and "invalid", or "enabled" and "disabled"."""
+    return [
+        theirs + stem
+        for pair in _OPPOSED_PREFIXES
+        for ours, theirs in (pair, pair[::-1])
+        if word.startswith(ours) and len(stem := word.removeprefix(ours)) >= _SHORTEST_STEM
+        # No dictionary lists all that "un" and "non" can be put before.
+        if lexicon.is_word(stem if theirs in ("un", "non") else theirs + stem)
+    ]
 
 
 def is_an_address(words: Sequence[str]) -> bool:
@@ -71,7 +88,7 @@ def are_rivals(ours: Sequence[str], theirs: Sequence[str]) -> bool:
         and lexicon.distance([rival], other) < 0.7
         and lexicon.distance(one, other) > 1.5
         for one, other in ((ours, theirs), (theirs, ours))
-        for rival in rivals(one[0])
+        for rival in rivals(one[0]) + opposites(one[0])
         if one[0] != "oh"
     )
 
@@ -85,16 +102,53 @@ def same_number(
     joiners: frozenset[str] = _JOINERS,
 ) -> bool:
     """Whether two phrases only group or punctuate a number or an address in different ways."""
-
-    def belongs(word: str) -> bool:
-        return is_numeric(word) or word in joiners
-
-    if not all(map(belongs, [*ours, *theirs])):
+    if not all(is_numeric(word) or word in joiners for word in [*ours, *theirs]):
+        return False
+    if _minuses(before, ours, after) != _minuses(before, theirs, after):
         return False
     if not any(map(is_numeric, [*ours, *theirs])):
         return in_a_code
-    head, tail = list(takewhile(belongs, before[::-1]))[::-1], list(takewhile(belongs, after))
-    return digits([*head, *ours, *tail]) == digits([*head, *theirs, *tail])
+    one, other = (_whole_number(before, side, after, joiners) for side in (ours, theirs))
+    return digits(one) == digits(other)
+
+
+def same_amount(
+    before: Sequence[str], ours: Sequence[str], theirs: Sequence[str], after: Sequence[str]
+) -> bool:
+    """The same for a number with decimals, whose point must stay where it is."""
+    one, other = (_whole_number(before, side, after, _POINTS | {"and"}) for side in (ours, theirs))
+    if not _POINTS.isdisjoint([*one, *other]) and all(map(is_in_an_amount, [*ours, *theirs])):
+        return _between_points(one) == _between_points(other)
+    # "One fifty" may be 1.50, but "one hundred fifty" may not.
+    is_merged = len(_groups(one)) > len(_groups(other)) == 1
+    return not is_merged and same_number(before, ours, theirs, after, True, _JOINERS - _POINTS)
+
+
+def is_in_an_amount(word: str) -> bool:
+    return is_numeric(word) or word in _POINTS
+
+
+def _between_points(words: Sequence[str]) -> list[str]:
+    whole, *decimals = (digits(part.split()) for part in re.split("point|dot", " ".join(words)))
+    return [whole, *(part.rstrip("0") for part in decimals)]
+
+
+def _whole_number(
+    before: Sequence[str], part: Sequence[str], after: Sequence[str], joiners: frozenset[str]
+) -> list[str]:
+    def belongs(word: str) -> bool:
+        return is_numeric(word) or word in joiners
+
+    return [*list(takewhile(belongs, before[::-1]))[::-1], *part, *takewhile(belongs, after)]
+
+
+def _minuses(before: Sequence[str], part: Sequence[str], after: Sequence[str]) -> int:
+    """Those that open a number. Between two numbers, or in an address, it is a dash read out."""
+    words = [before[-1] if before else "", *part, after[0] if after else ""]
+    return sum(
+        word == "minus" and not is_numeric(last) and (is_numeric(following) or following in _UNITS)
+        for last, word, following in zip(words, words[1:], words[2:], strict=False)
+    )
 
 
 def may_be_one_reading(
@@ -114,6 +168,10 @@ def is_numeric(word: str) -> bool:
 
 def digits(words: Sequence[str]) -> str:
     """The same for "twelve fifty", "one two five oh" and "a thousand two hundred and fifty"."""
+    return "".join(map(str, _groups(words)))
+
+
+def _groups(words: Sequence[str]) -> list[int]:
     numbers: list[int] = []
     room, times = 0, 1
     for word in filter(is_numeric, words):
@@ -129,4 +187,4 @@ def digits(words: Sequence[str]) -> str:
         # How large a number may still be added to the last, as "one" is to "twenty".
         room = value if word in SCALES else 10 * (value >= 20)
         times = _REPEATS.get(word, 1)
-    return "".join(map(str, numbers))
+    return numbers
