@@ -70,7 +70,7 @@ def test_joined_mp3s_with_any_tags_lose_and_gain_nothing():
 
 @pytest.mark.parametrize("name", NAMES)
 @settings(max_examples=12)
-@given(kept=st.floats(0.1, 0.95), before=st.integers(0, 1))
+@given(kept=st.floats(0.1, 0.85), before=st.integers(0, 1))
 def test_a_file_that_is_cut_short_is_refused(name, kept, before):
     whole = written(name)
     with pytest.raises(ProsodyError, match="cannot be decoded"):

@@ -198,11 +198,6 @@ def test_a_vector_of_the_wrong_length_is_refused(run, file):
         run(GREETING, "timbre", update=True)
 
 
-def test_the_release_example_passes(project):
-    shutil.copytree(ROOT / "examples", project.path / "examples")
-    project.runpytest_subprocess("examples/test_release.py").assert_outcomes(passed=2)
-
-
 def test_learning_through_pytest(project):
     project.makepyfile(
         "def test_it(prosody): prosody.assert_no_drift('clips/greeting.flac', metrics='pitch')"

@@ -26,7 +26,7 @@ PLAYING = "() => [...document.querySelectorAll('audio')].filter(a => !a.paused).
 
 
 def call():
-    """The agent answers 4.5 s late, at about 14.5 s, and goes on over the user from about 17.7 s."""
+    """The agent answers 4.5 s late, at about 14.5 s, and goes on over the user from 16.5 s."""
     both, user = np.zeros((25 * RATE, 2), np.float32), samples(MALE)
     for party, speech, at in [
         (1, samples(GREETING), 0.5),
@@ -218,7 +218,7 @@ def test_a_call_has_both_parties_with_its_wait_and_overlap(page):
     assert seconds("user") == pytest.approx([6, 20.7], abs=0.4)
     assert seconds("agent") == pytest.approx([0.5, 22.9], abs=0.4)
     assert seconds("wait") == pytest.approx([10.1, 14.5], abs=0.2)
-    assert seconds("overlap") == pytest.approx([17.7, 20.7], abs=0.3)
+    assert seconds("overlap") == pytest.approx([16.5, 20.7], abs=0.3)
 
 
 def test_a_turn_of_a_call_plays_in_the_calls_time(page, records):

@@ -108,10 +108,15 @@ def shift_of_set(measure: Measure, samples: Sequence[Sample], alpha: float) -> S
         )
         for side in ([each.new for each in samples], [each.golden for each in samples])
     )
-    if measure.noise.has_strays and len(samples) >= _MANY_LINES:
+    if measure.noise.has_strays and len(samples) >= _MANY_LINES and _is_steady(samples):
         alpha *= _MORE_FOR_MANY_LINES
     margin = error * reach(measure.noise, samples, alpha)
     return Shift(change if measure.is_distance else value, golden, change, margin, error)
+
+
+def _is_steady(samples: Sequence[Sample]) -> bool:
+    """Whether the golden takes show no more noise than the default."""
+    return sum(each.squares - each.degrees for each in samples) <= 0
 
 
 def _size(measure: Measure, difference: Floats) -> float:
@@ -142,7 +147,7 @@ def shifts_of_takes(
     sizes = range(1, min(count, _MOST_TOGETHER) + 1)
     alphas = [(alpha / size**2 / math.comb(count, size)) ** (1 / size) for size in sizes]
     pooled = [reach(measure.noise, samples, each) for each in alphas]
-    is_steady = sum(each.squares - each.degrees for each in samples) <= 0
+    is_steady = _is_steady(samples)
     for sample in samples:
         yield from _shifts_in_line(measure, sample, alphas, pooled, is_steady)
 
@@ -162,7 +167,7 @@ def _shifts_in_line(
     golden_sd = sample.golden.weight**-0.5
     # An error in a golden level that several takes share moves them together.
     shared = [reaches[0]] * len(reaches) if len(sample.new.takes) > 1 else reaches
-    is_steady = is_steady and sample.squares <= sample.degrees
+    is_steady = is_steady and _is_steady([sample])
     may_be_rushed = measure.per_word and is_steady and alone.seconds >= _A_SENTENCE_SECONDS
     for index, take in enumerate(sample.new.takes):
         sd = sample.new.weights[index] ** -0.5

@@ -62,8 +62,9 @@ def select_metrics(metrics: MetricNames, default: Iterable[str] = METRICS) -> tu
     selected: list[str] = []
     for given in metrics:
         name = str(given).strip().lower()
-        if not (found := [each.name for each in _ALL if name in (each.name, each.group)]):
-            groups = dict.fromkeys(each.group for each in _ALL)
+        known = MEASURES.values()
+        if not (found := [each.name for each in known if name in (each.name, each.group)]):
+            groups = dict.fromkeys(each.group for each in known)
             raise SettingsError(unknown_name("metric", given, [*MEASURES, *groups]))
         selected += found
     if not selected:
