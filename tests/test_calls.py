@@ -315,6 +315,77 @@ def test_static_after_a_sentence_stays_in_the_agents_turn():
     assert (fault.kind, fault.start) == ("noise", pytest.approx(start, abs=0.3))
 
 
+def static(seconds):
+    return np.random.default_rng(0).uniform(-0.9, 0.9, round(seconds * RATE)).astype("f4")
+
+
+@pytest.mark.parametrize("phone", [False, True])
+@pytest.mark.parametrize(
+    ("kind", "where", "sound"),
+    [
+        ("noise", "for a reply", static(2)),
+        ("noise", "after the end", static(16)),
+        ("noise", "after the end", 0.3 * np.sin(np.arange(4 * RATE, dtype="f4") / 4)),
+        ("noise", "under the user", static(1.5)),
+        ("click", "under the user", np.tile(np.r_[0.9, np.zeros(RATE // 2 - 1)], 4)),
+        ("click", "after the end", np.array([0.9])),
+    ],
+)
+def test_damage_between_the_agents_turns_is_found(kind, where, sound, phone):
+    script = dialogue(2.5)
+    if where == "for a reply":
+        script.say(USER, QUESTIONS[1], script.end + 0.6)
+    start = {"for a reply": script.end + 0.7, "after the end": script.end + 2.5}.get(where, 0.7)
+    script.add(AGENT, sound, start)
+    audio = script.render(tail=4 + len(sound) / RATE)
+    line = composed.over_the_phone(audio, np.random.default_rng(0)) if phone else encoded(audio)
+    call = Call(line)
+    (fault,) = find_faults(call).faults
+    assert (fault.kind, fault.start) == (kind, pytest.approx(start, abs=0.2))
+    (turn,) = call.agent_turns
+    (measured,) = measure(call, "duration").turns
+    assert measured.audio.offset == turn.offset
+    assert measured.duration < ANSWERS[0].seconds + 1
+
+
+@pytest.mark.parametrize("seconds", [0.03, 0.2])
+def test_a_burst_between_turns_is_found(seconds):
+    script = dialogue(0.7)
+    script.add(AGENT, static(seconds), script.end + 2.5)
+    assert kinds_in(find_faults(call_of(script, tail=4))) == ["click"]
+
+
+def test_music_and_echo_on_the_way_to_a_click_are_not_blamed():
+    rng, script = np.random.default_rng(0), dialogue(0.7)
+    script.add(AGENT, composed.music(rng, 16), script.end + 0.5)
+    asked = script.say(USER, QUESTIONS[1], script.end + 17)
+    audio = script.render(tail=2)
+    assert find_faults(Call(composed.over_the_phone(audio, rng, echo_db=-15))).passed
+    audio[round((asked + 1) * RATE), AGENT] = 0.9
+    (fault,) = find_faults(Call(composed.over_the_phone(audio, rng, echo_db=-15))).faults
+    assert (fault.kind, fault.start) == ("click", pytest.approx(asked + 1, abs=0.02))
+
+
+@pytest.mark.parametrize(("user_starts", "found"), [(0.8, ["cut_off"]), (-0.3, [])])
+def test_a_cut_just_after_a_pause_is_found_unless_interrupted(user_starts, found):
+    script = dialogue(0.7)
+    vowel = int(abs(ANSWERS[1].samples).argmax())
+    cut = script.end + 0.65
+    script.add(AGENT, ANSWERS[1].samples[vowel - 400 : vowel + 400], cut - 0.05)
+    script.say(USER, QUESTIONS[1], cut + user_starts)
+    assert kinds_in(find_faults(call_of(script), "cut_off")) == found
+
+
+def test_a_recorded_greeting_that_is_cut_after_its_pause_is_found(data):
+    greeting = composed.load(data / "audio/greeting/take03.flac")
+    script = Script()
+    start = script.say(USER, QUESTIONS[0], 0.5) + 0.7
+    script.add(AGENT, greeting[np.argmax(abs(greeting) > 0.01) :][:RATE], start)
+    script.say(USER, QUESTIONS[1], start + 1.8)
+    (fault,) = find_faults(call_of(script)).faults
+    assert (fault.kind, fault.end) == ("cut_off", pytest.approx(start + 1, abs=0.05))
+
+
 def test_a_turn_too_brief_to_judge_is_not_called_speechless():
     script = dialogue(0.7)
     script.reply(ANSWERS[2], script.say(USER, QUESTIONS[1], script.end + 1), 0.7, stop_after=0.14)

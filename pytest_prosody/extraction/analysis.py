@@ -6,7 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from pytest_prosody.audio.source import Audio, as_turn, split_turns
+from pytest_prosody.extraction.calls.between_turns import turns_with_damage
 from pytest_prosody.extraction.calls.call import Call, HeardCall
+from pytest_prosody.extraction.calls.cuts import CallTurn
+from pytest_prosody.extraction.speech import other_party
 from pytest_prosody.extraction.turn import Feature, Turn, duration
 from pytest_prosody.extraction.words import emissions
 from pytest_prosody.settings import Settings
@@ -16,12 +19,18 @@ _TURNS_AT_ONCE = 4
 _LONGEST_SIDE_BY_SIDE = 600
 
 
-def analyse(audio: Any, features: Iterable[Feature[Any]], settings: Settings) -> list[Turn]:
-    """Each turn is decoded at most once for all the features, and its samples are then let go."""
-    sources, wanted = _as_turns(audio, settings), [duration, *dict.fromkeys(features)]
+def analyse(
+    audio: Any, features: Iterable[Feature[Any]], settings: Settings, *, damage: bool = False
+) -> list[Turn]:
+    """Each turn is decoded at most once for all the features, and its samples are then let go.
+
+    With `damage`, a call's turns take in the static and clicks that lie between them.
+    """
+    sources, wanted = _as_turns(audio, settings, damage), [duration, *dict.fromkeys(features)]
 
     def one(source: Audio, name: str) -> Turn:
-        with Turn(source, name, settings) as turn:
+        user = source.other_party if isinstance(source, CallTurn) else ()
+        with Turn(source, name, settings, {other_party: user} if user else None) as turn:
             _compute(wanted, turn, side_by_side=len(sources) < settings.threads)
         return turn
 
@@ -54,13 +63,14 @@ def hear_calls(calls: Sequence[Call], settings: Settings) -> list[HeardCall]:
     ]
 
 
-def _as_turns(audio: Any, settings: Settings) -> list[Audio]:
+def _as_turns(audio: Any, settings: Settings, damage: bool) -> list[Audio]:
     """A call stands for its agent's turns."""
     given = split_turns(audio)
     heard = iter(hear_calls([each for each in given if isinstance(each, Call)], settings))
+    turns_of = turns_with_damage if damage else HeardCall.agent_turns_or_silence
     turns: list[Audio] = []
     for each in given:
-        turns += next(heard).agent_turns_or_silence() if isinstance(each, Call) else [as_turn(each)]
+        turns += turns_of(next(heard)) if isinstance(each, Call) else [as_turn(each)]
     return turns
 
 

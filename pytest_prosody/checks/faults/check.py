@@ -40,7 +40,12 @@ def find_faults(
     given = parse_limits(limits)
     chosen = [KINDS[name] for name in dict.fromkeys([*parse_kinds(kinds), *given])]
     features = [segments, excused, *(feature for kind in chosen for feature in kind.features)]
-    turns = analyse(audio, features, settings or Settings())
+    turns = analyse(
+        audio,
+        features,
+        settings or Settings(),
+        damage=any(each.name in ("noise", "click") for each in chosen),
+    )
     amount = _amount(turns, frozenset(given))
     limit_of = {
         kind.name: kind.limit(amount) if callable(kind.limit) else kind.limit for kind in chosen

@@ -21,6 +21,7 @@ _FURTHEST_START = 4 * 3600
 # In seconds. The margin after the speech holds its fading, and any click that follows it.
 _BEFORE, _AFTER, _SENTENCE_PAUSE = 0.25, 0.4, 0.6
 _EDGE, _LAST_WORD = 0.1, 0.5
+_LONGEST_PAUSE = 1.5
 # The other checks would find no speech in it.
 _TOO_BRIEF_TO_JUDGE = 0.3
 
@@ -155,11 +156,24 @@ class HeardCall:
                 start = min(music.end, speech.start)
             if speech.start < music.start < end and music.end > end:
                 end = max(music.start, speech.end)
+        if party == "agent" and (scrap := self._scrap_after(speech)):
+            end = scrap.end + _AFTER
         for static in voice.static:
             if static.start < end + _SENTENCE_PAUSE and static.end > start:
                 start, end = min(start, static.start - _BEFORE), max(end, static.end + _AFTER)
         first, last = self.voices.recorded[party]
         return Cut(self.recording, (party,), Span(round(max(first, start), 3), min(last, end)))
+
+    def _scrap_after(self, speech: Span) -> Span | None:
+        """The start of a next sentence, which breaks off with no excuse."""
+        scraps = (each for each in self.voices.agent.scraps if each.start >= speech.end)
+        if not (scrap := next(scraps, None)) or scrap.start - speech.end > _LONGEST_PAUSE:
+            return None
+        since = max(speech.start, speech.end - _LONGEST_PAUSE)
+        spoken = [each for each in self.voices.user.bursts if each.end > since]
+        spoken += [each for each in self.voices.agent.bursts if each.end > speech.end]
+        cut_short = scrap.end > self.voices.recorded["agent"].end - _LAST_WORD
+        return None if cut_short or any(each.start < scrap.end for each in spoken) else scrap
 
     def _excuses(self) -> list[Span]:
         """The user may stop the agent in mid-word, and so may the end of the recording."""

@@ -4,16 +4,15 @@ Levels find each sound and its edges. Silero says which sounds are speech, and h
 after a long silence it misses short words.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pytest_prosody.audio.clip import MODEL_RATE
 from pytest_prosody.audio.timings import Span
+from pytest_prosody.extraction.calls.frames import Mask, runs
 from pytest_prosody.extraction.calls.own_sound import (
     FRAMES_PER_SECOND,
     OwnSound,
@@ -22,22 +21,21 @@ from pytest_prosody.extraction.calls.own_sound import (
     loud,
     own_sound,
 )
+from pytest_prosody.extraction.calls.strays import FLAT, damaged
 from pytest_prosody.extraction.pitch import CEILING_HZ
 from pytest_prosody.extraction.speech import find_sounds, frame_levels
-
-Mask = NDArray[np.bool_]
 
 # In dB, against the party's loud speech.
 _WORTH_HEARING, _EDGE, _BYSTANDER, _LEFT_OF_AN_ECHO = -42.0, -35.0, -27.0, -18.0
 _MID_WORD, _STATIC = -18.0, -12.0
 _STANDS_OUT_DB = 10.0
-_FLAT = 0.35
 _DEEPEST_HZ = 60.0
 
 # In frames.
 _MARGIN, _LONGEST_HEARING = 20, 6000
 _CLOSURE, _BETWEEN_WORDS = 16, 30
 _SILERO_LATE, _SILERO_EARLY, _DRAWN_OUT = 60, 30, 150
+_SCRAP = 22
 _VOICED, _WORD, _SHORT, _SURELY_SPEECH = 6, 35, 100, 130
 
 
@@ -57,6 +55,10 @@ class Voice:
     """Other sound that keeps changing, such as hold music or typing."""
     static: tuple[Span, ...] = ()
     """Noise as loud as the speech."""
+    damage: tuple[Span, ...] = ()
+    """Static, clicks and drones outside the speech."""
+    scraps: tuple[Span, ...] = ()
+    """Sounds that stop at full voice, too soon to be known for speech."""
 
     @property
     def spans(self) -> tuple[Span, ...]:
@@ -69,31 +71,32 @@ def find_voice(read: Read, own: Spectra, other: Spectra, cache_dir: Path) -> Voi
     reference = _speaking_level(sound, heard)
     audible = sound.level > np.maximum(reference + _EDGE, sound.noise - 3)
     speech = _with_true_edges(heard, audible)
-    static = (own.level > reference + _STATIC) & (own.flatness > _FLAT) & ~speech
+    static = (own.level > reference + _STATIC) & (own.flatness > FLAT) & ~speech
     known = speech | static
-    for first, last in _runs(speech, _CLOSURE):
+    for first, last in runs(speech, _CLOSURE):
         level = loud(sound.level[first:last])
         if level < min(reference + _LEFT_OF_AN_ECHO, float(np.median(sound.other[first:last]))):
             speech[first:last] = False
-    for first, last in _runs(speech, _BETWEEN_WORDS):
+    for first, last in runs(speech, _BETWEEN_WORDS):
         if not _is_the_party(read, sound, heard, known, first, last, reference):
             speech[first:last] = False
+
+    def broken_off(last: int) -> bool:
+        return bool(sound.level[:last][-4:].max() > reference + _MID_WORD)
+
     return Voice(
         tuple(
-            Burst(*_span(first, last), bool(sound.level[:last][-4:].max() > reference + _MID_WORD))
-            for first, last in _runs(speech, _CLOSURE)
+            Burst(*_span(first, last), broken_off(last)) for first, last in runs(speech, _CLOSURE)
         ),
         music=_lasting(audible & ~speech & ~static, 2 * _BETWEEN_WORDS, _SHORT),
         static=_lasting(static, 2 * _BETWEEN_WORDS, _BETWEEN_WORDS),
+        damage=_lasting(damaged(read, own, sound, reference) & ~speech, _CLOSURE, 1),
+        scraps=tuple(
+            _span(first, last)
+            for first, last in runs(audible & ~speech, _CLOSURE)
+            if last - first <= _SCRAP and broken_off(last)
+        ),
     )
-
-
-def _runs(mask: Mask, bridge: int = 0) -> Iterator[tuple[int, int]]:
-    """The first frame of each run and the one after it, over gaps of up to `bridge` frames."""
-    frames = np.flatnonzero(mask)
-    firsts = frames[np.diff(frames, prepend=-np.inf) > bridge + 1]
-    lasts = frames[np.diff(frames, append=np.inf) > bridge + 1] + 1
-    return zip(firsts.tolist(), lasts.tolist(), strict=True)
 
 
 def _span(first: int, last: int) -> Span:
@@ -101,14 +104,14 @@ def _span(first: int, last: int) -> Span:
 
 
 def _lasting(mask: Mask, bridge: int, shortest: int) -> tuple[Span, ...]:
-    return tuple(_span(*run) for run in _runs(mask, bridge) if run[1] - run[0] >= shortest)
+    return tuple(_span(*run) for run in runs(mask, bridge) if run[1] - run[0] >= shortest)
 
 
 def _heard_as_speech(read: Read, sound: OwnSound, cache_dir: Path) -> Mask:
     level = sound.level
     heard = np.zeros(len(level), bool)
     some_sound = level > np.maximum(loud(level) + _WORTH_HEARING, sound.noise)
-    for first, last in _runs(some_sound, 2 * _MARGIN):
+    for first, last in runs(some_sound, 2 * _MARGIN):
         if np.count_nonzero(some_sound[first:last]) < _VOICED:
             continue
         for start in range(max(0, first - _MARGIN), last, _LONGEST_HEARING):
@@ -131,9 +134,9 @@ def _speaking_level(sound: OwnSound, heard: Mask) -> float:
 def _with_true_edges(heard: Mask, audible: Mask) -> Mask:
     """Each audible run that holds speech. Where it runs on, as music does, Silero's edge stands."""
     speech = np.zeros_like(heard)
-    for first, last in _runs(audible, _CLOSURE):
+    for first, last in runs(audible, _CLOSURE):
         spoken = heard[first:last] & audible[first:last]
-        for onset, offset in _runs(spoken, _DRAWN_OUT):
+        for onset, offset in runs(spoken, _DRAWN_OUT):
             in_music = last - first - (offset - onset) > 2 * _DRAWN_OUT
             if in_music and np.count_nonzero(spoken[onset:offset]) < _WORD:
                 continue

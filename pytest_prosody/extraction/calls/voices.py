@@ -12,7 +12,7 @@ from pytest_prosody.extraction.calls.own_sound import same_signal, spectra
 from pytest_prosody.extraction.calls.recording import Party, Track
 from pytest_prosody.extraction.calls.voice import Voice, find_voice
 
-VERSION = 9
+VERSION = 14
 """Of the cached `Voices`."""
 
 # In seconds.
