@@ -5,7 +5,7 @@ import io
 import av
 import soxr
 
-from pytest_prosody.audio.source import as_turn, split_turns
+from pytest_prosody.audio.arguments import as_turn, split_turns
 from speech import RATE
 
 

@@ -285,14 +285,18 @@ def workspace(project):
 def test_the_manual_and_the_example_run(workspace):
     workspace.makepyfile(test_page=blocks("python")[0])
     workspace.makefile(".prosody.yaml", page=blocks("yaml")[0])
-    workspace.runpytest("--prosody-update").assert_outcomes(passed=2)
+    workspace.runpytest_subprocess("--prosody-update").assert_outcomes(passed=2)
     assert [main(shlex.split(line)[1:]) for line in blocks("sh")[0].splitlines()] == [0, 0]
     example = (ROOT / "examples/test_call.py").read_text(encoding="utf-8")
-    workspace.runpytest(workspace.makepyfile(test_example=example)).assert_outcomes(passed=2)
+    workspace.runpytest_subprocess(workspace.makepyfile(test_example=example)).assert_outcomes(
+        passed=2
+    )
 
     soundfile.write("calls/refund.wav", dialogue(2.0, 2.1, answers=WHOLE).render(), RATE)
     reports = ["--prosody-json=r.json", "--prosody-html=r.html", "--prosody-markdown=r.md"]
-    result = workspace.runpytest("test_page.py", "page.prosody.yaml", "--junitxml=r.xml", *reports)
+    result = workspace.runpytest_subprocess(
+        "test_page.py", "page.prosody.yaml", "--junitxml=r.xml", *reports
+    )
     result.assert_outcomes(failed=2)
     for name in ("r.json", "r.html", "r.md", "r.xml"):
         assert "reply_latency" in (workspace.path / name).read_text(encoding="utf-8")
@@ -406,7 +410,7 @@ def test_a_marker_gives_each_check_its_own_names(workspace):
             with pytest.raises(AssertionError, match="slow_reply"):
                 prosody.assert_turn_taking(call)
     """)
-    workspace.runpytest().assert_outcomes(passed=1)
+    workspace.runpytest_subprocess().assert_outcomes(passed=1)
 
 
 @pytest.mark.parametrize(

@@ -142,13 +142,14 @@ def test_an_unknown_metric_suggests_the_nearest():
 def test_only_what_is_needed_is_loaded_and_the_process_is_left_as_found(metrics, absent):
     measure(REPLY)
     code = f"""
-import logging, os, random, sys, threading, warnings, numpy
+import logging, os, random, sys, threading, warnings, numpy, threadpoolctl
 from pytest_prosody import Settings, evaluate
 def state():
     return (dict(os.environ), random.getstate(), numpy.random.get_state()[1].tolist(),
-            threading.active_count(), list(warnings.filters), logging.root.level, logging.root.handlers[:])
+            threadpoolctl.threadpool_info(), threading.active_count(), list(warnings.filters), logging.root.level, logging.root.handlers[:])
 def no_network(event, arguments):
     assert not event.startswith("socket."), event
+threadpoolctl.threadpool_limits(2)
 before = state()
 sys.addaudithook(no_network)
 evaluate({list(map(str, SHORT))}, {metrics}, settings=Settings(cache=False))

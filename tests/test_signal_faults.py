@@ -274,6 +274,6 @@ def test_a_failing_test_names_the_fault_and_its_cause(project):
             chunks = np.split(audio, range(5120, len(audio), 5120))
             assert_no_faults((np.concatenate([np.pad(each, (0, 80)) for each in chunks]), rate), "dropout")
     """)
-    result = project.runpytest()
+    result = project.runpytest_subprocess()
     result.assert_outcomes(failed=1)
     result.stdout.fnmatch_lines(["*one every 325 ms*chunks of 320 ms are joined with silence*"])

@@ -90,7 +90,9 @@ def test_the_full_size_keys_load_strictly(originals, name):
 
 def test_each_trait_comes_from_its_own_head(tiny):
     expected = {"sex": 0.881, "age": 26.9, "arousal": 0.881, "dominance": 0.119}
-    predicted = traits.predict_traits(analyse(SHORT[0], [], Settings()), expected, Settings(vox_profile=tiny))
+    predicted = traits.predict_traits(
+        analyse(SHORT[0], [], Settings()), expected, Settings(vox_profile=tiny)
+    )
     assert predicted == pytest.approx(expected, rel=0.02)
     assert traits.as_stratum_values(predicted)["sex"] == "female"
 

@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import io
 import os
-from collections.abc import AsyncIterable, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from numbers import Real
@@ -21,7 +21,7 @@ from pytest_prosody.errors import AudioError, unknown_name
 from pytest_prosody.settings import language_code
 
 MAX_TEXT_CHARACTERS = 1_000_000
-_BYTES = (bytes, bytearray, memoryview)
+BYTES = (bytes, bytearray, memoryview)
 _LONGEST_PATH = 1024
 _SIDES = {"left": 0, "right": 1}
 
@@ -100,6 +100,15 @@ class Audio:
             raise AudioError("The chunks are empty, or differ in type or channel count.")
         return cls(np.concatenate(arrays, axis), **options)
 
+    def filled_in(self, text: Any, words: Any, channel: Any) -> Self:
+        """A copy that has these where this has none."""
+        given = {"text": _read_text(text), "channel": _channel(channel)}
+        turn = copy(self)
+        for key, value in {**given, "timings": words and read_timings(words)}.items():
+            if getattr(turn, key) is None:
+                setattr(turn, key, value)
+        return turn
+
     def __repr__(self) -> str:
         return f"<Audio {self.name or type(self._source).__name__}>"
 
@@ -154,7 +163,7 @@ class Audio:
             if len(os.fspath(source)) > _LONGEST_PATH or "\0" in os.fspath(source):
                 raise AudioError("This text is not a path. If it is base64, decode it to bytes.")
             return Path(source).absolute()
-        if isinstance(source, _BYTES):
+        if isinstance(source, BYTES):
             return bytes(source)
         if hasattr(source, "read") and not inspect.iscoroutinefunction(source.read):
             return _read_file_object(source)
@@ -185,50 +194,6 @@ class Audio:
                 yield from decoding.headerless_blocks(file, self.encoding, rate, channels)
 
 
-def split_turns(audio: Any) -> list[Any]:
-    """An `audio` argument, which is one turn or call or several, as a list."""
-    whole = isinstance(audio, (str, Mapping, *_BYTES)) or not isinstance(audio, Iterable)
-    if whole or hasattr(audio, "read") or hasattr(audio, "__array__") or _with_rate(audio):
-        return [audio]
-    items = list(audio)
-    if not items:
-        raise AudioError("The list of turns is empty. Check the glob or the code that fills it.")
-    if isinstance(audio, Iterator) and isinstance(items[0], _BYTES):
-        raise AudioError("Join a stream with Audio.from_chunks(), or give its turns as a list.")
-    return items
-
-
-def as_turn(source: Any, **options: Any) -> Audio:
-    """One turn in any form. `options` are `Audio`'s, and fill in what the source leaves open."""
-    if isinstance(source, Audio):
-        given = {"timings": options.get("words") and read_timings(options["words"])}
-        given |= {
-            "text": _read_text(options.get("text")),
-            "channel": _channel(options.get("channel")),
-        }
-        turn = copy(source)
-        vars(turn).update(
-            {key: value for key, value in given.items() if getattr(turn, key) is None}
-        )
-        return turn
-    if pair := _with_rate(source):
-        return Audio(pair[0], **options | {"sample_rate": pair[1]})
-    if isinstance(source, Iterator) and not hasattr(source, "read"):
-        return Audio.from_chunks(source, **options)
-    return Audio(source, **options)
-
-
-def _with_rate(audio: Any) -> tuple[Any, Any] | None:
-    """Samples and their rate, from a pair in either order or a transformers-style mapping."""
-    if isinstance(audio, Mapping) and "sampling_rate" in audio:
-        return audio.get("audio", audio.get("array")), audio["sampling_rate"]
-    if isinstance(audio, tuple | list) and len(audio) == 2:
-        for samples, rate in (audio, audio[::-1]):
-            if isinstance(rate, Real) and not isinstance(samples, Real):
-                return samples, rate
-    return None
-
-
 def _sample_type(array: NDArray[Any]) -> np.dtype[Any]:
     """Integers that were only widened, as by astype(int), keep the scale that they had."""
     if array.dtype.kind == "i" and array.size:
@@ -245,7 +210,7 @@ def _channel(channel: object) -> int | None:
 
 
 def _copy_chunk(chunk: Any) -> bytes | NDArray[np.generic]:
-    if isinstance(chunk, _BYTES):
+    if isinstance(chunk, BYTES):
         return bytes(chunk)
     if not hasattr(chunk, "__array__"):
         raise AudioError(

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from pytest_prosody.audio.source import Audio, as_turn, split_turns
+from pytest_prosody.audio.arguments import as_turn, split_turns
+from pytest_prosody.audio.source import Audio
 from pytest_prosody.extraction.calls.between_turns import turns_with_damage
 from pytest_prosody.extraction.calls.call import Call, HeardCall
 from pytest_prosody.extraction.calls.cuts import CallTurn

@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar, get_type_hints
 
 from pytest_prosody.audio.clip import Clip
 from pytest_prosody.audio.source import Audio
+from pytest_prosody.extraction import blas
 from pytest_prosody.extraction.cache import cached, entry_name, version_of
 from pytest_prosody.settings import Settings
 
@@ -98,7 +99,9 @@ class Turn:
     def clip(self) -> Clip:
         """The samples, which stay open until the turn's `with` block ends."""
         with self._locks["clip"]:
-            self._clip = self._clip or self._opened.enter_context(self.audio.open(self.name))
+            if self._clip is None:
+                self._clip = self._opened.enter_context(self.audio.open(self.name))
+                self._opened.enter_context(blas.on_one_thread())
         return self._clip
 
     @property

@@ -7,8 +7,9 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from pytest_prosody.audio.arguments import as_turn, split_turns
 from pytest_prosody.audio.paths import find_files, paired_by_stem, require_every_output
-from pytest_prosody.audio.source import Audio, as_turn, split_turns
+from pytest_prosody.audio.source import Audio
 from pytest_prosody.checks.listing import CHECKS, own_part
 from pytest_prosody.checks.report import Check, Options
 from pytest_prosody.checks.runner import Planned

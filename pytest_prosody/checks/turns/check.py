@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pytest_prosody.audio.source import split_turns
+from pytest_prosody.audio.arguments import split_turns
 from pytest_prosody.checks.report import (
     Check,
     Conversation,

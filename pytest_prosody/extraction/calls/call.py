@@ -6,7 +6,8 @@ from functools import cached_property
 from numbers import Real
 from typing import Any, Self
 
-from pytest_prosody.audio.source import Audio, as_turn
+from pytest_prosody.audio.arguments import as_turn
+from pytest_prosody.audio.source import Audio
 from pytest_prosody.audio.timings import Span
 from pytest_prosody.errors import AudioError
 from pytest_prosody.extraction.cache import cached, version_of
