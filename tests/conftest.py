@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from pytest_prosody.extraction import blas
 from pytest_prosody.settings import Settings
 
 collect_ignore = ["released"]
@@ -26,6 +27,12 @@ def _own_cache():
         patch.setenv("ORT_DISABLE_TELEMETRY", "1")
         patch.delenv("PYTEST_XDIST_WORKER_COUNT", raising=False)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _no_turn_is_left_open():
+    yield
+    assert not blas._users, "a feature read samples outside its turn's `with` block"
 
 
 @pytest.fixture(scope="session")

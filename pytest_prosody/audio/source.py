@@ -197,7 +197,7 @@ class Audio:
 def _sample_type(array: NDArray[Any]) -> np.dtype[Any]:
     """Integers that were only widened, as by astype(int), keep the scale that they had."""
     if array.dtype.kind == "i" and array.size:
-        for narrow in map(np.iinfo, (np.int16, np.int32)):
+        for narrow in (np.iinfo(np.int16), np.iinfo(np.int32)):
             fits = narrow.min <= array.min() and array.max() <= narrow.max
             if fits and narrow.bits < 8 * array.itemsize:
                 return narrow.dtype

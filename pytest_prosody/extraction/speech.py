@@ -70,7 +70,7 @@ def frame_levels(samples: Samples) -> NDArray[np.float64]:
 
 def loud_level(levels: NDArray[np.float64]) -> float:
     """The level of the loudest 0.3 s, which neither a click nor added silence moves."""
-    audible = np.count_nonzero(levels > _INAUDIBLE_DB)
+    audible = int(np.count_nonzero(levels > _INAUDIBLE_DB))
     return float(np.sort(levels)[-min(_LOUD_FRAMES, len(levels) // 4 + 1, audible // 2 + 1)])
 
 
