@@ -38,13 +38,22 @@ def long_file(minutes):
     return made(f"long/{minutes}.wav", make)
 
 
+GATE = """
+import sys
+from pytest_prosody import *
+audio, settings = Audio(sys.argv[1]), Settings(cache=False)
+find_faults(audio, settings=settings)
+compare(audio, audio, settings=settings)
+evaluate(audio, settings=settings)"""
+
+
 def long_audio():
     cells = []
     for minutes in (6, 60):
-        command, peaks = [*COMMAND, "measure", "--no-cache", long_file(minutes)], []
+        command, peaks = [sys.executable, "-c", GATE, long_file(minutes)], []
         time = seconds(lambda: peaks.append(peak_megabytes(*command)))  # noqa: B023
         cells.append(f"{minutes} min: {time:.1f} s, {peaks[0]:.0f} MB")
-    yield "`measure`, one 48 kHz file", *cells
+    yield "faults, drift and regime, one 48 kHz file", *cells
 
 
 def alignment():
@@ -63,7 +72,7 @@ def alignment():
 
 def drift():
     turns = recordings("agent/*.flac")
-    measure(turns)
+    compare(turns, turns)
     yield row(
         "`compare`, cached",
         lambda n: lambda: compare((turns * 8)[:n], (turns * 8)[:n]),
@@ -77,13 +86,13 @@ def suites():
     measure(turns)
     with tempfile.TemporaryDirectory() as folder:
 
-        def running(*options):
+        def running(*options, **keys):
             def prepare(count):
                 cases = [
-                    f"  - {json.dumps({'name': f'case{n}', 'audio': str(turns[n % len(turns)])})}"
+                    {"name": f"case{n}", "audio": str(turns[n % len(turns)]), **keys}
                     for n in range(count)
                 ]
-                Path(folder, "all.prosody.yaml").write_text("\n".join(["cases:", *cases]))
+                Path(folder, "all.prosody.yaml").write_text(json.dumps({"cases": cases}))
                 return process(*PYTEST, *PLUGIN, *options, folder=folder)
 
             return prepare
@@ -91,9 +100,12 @@ def suites():
         reports = [f"--prosody-{kind}=report.{kind}" for kind in ("html", "json", "markdown")]
         yield row("a YAML suite, collected", running("--collect-only"), (100, 1000), "cases")
         yield row("a YAML suite, cached", running(), (100, 1000), "cases")
+        whole = {"faults": True, "golden": str(turns[0])}
+        running(**whole)(100)()
+        yield row("the same with faults and drift too", running(**whole), (100, 1000), "cases")
         running(*reports)(100)()
         yield row(
-            "the same with all four reports",
+            "the first with all four reports",
             running(*reports, "--junitxml=r.xml"),
             (100, 1000),
             "cases",
