@@ -66,14 +66,14 @@ def _on_disk(model: str, name: str) -> str | None:
 
 @contextmanager
 def _asking(repository: str, way_out: str) -> Iterator[None]:
-    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
 
     try:
         yield
-    except RemoteEntryNotFoundError as error:
-        name = error.response.url.path.rpartition("/")[2]
-        raise ModelError(f"{repository} has no {name}. Name a model that has one.") from None
     except Exception as error:  # The client raises its HTTP library's errors as well as its own.
+        if isinstance(error, EntryNotFoundError) and not isinstance(error, LocalEntryNotFoundError):
+            name = str(vars(error)["response"].url).rpartition("/")[2]
+            raise ModelError(f"{repository} has no {name}. Name a model that has one.") from None
         reason = (str(error).strip().splitlines() or [""])[0][:160]
         raise ModelError(
             f"{repository} cannot be fetched from Hugging Face "
