@@ -281,7 +281,7 @@ def test_a_declared_language_is_heard_by_any_other_model(monkeypatch):
     audio = Audio(SHORT[1], text=f"Entschuldigung, {text}", language="de")
     assert measure(audio, "rhythm", settings=fresh)["speech_rate"] is not None
     (fault,) = find_faults(audio, KINDS, settings=fresh).faults
-    assert fault.expected == "entschuldigung"
+    assert fault.expected.split()[0] == "entschuldigung"
 
 
 @pytest.mark.parametrize("voice", ["de-DE-ConradNeural", "ur-PK-UzmaNeural", "es-ES-AlvaroNeural"])

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Generator, Iterator
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,29 +33,34 @@ class Run:
         self._crashes: dict[str, str] = {}
         self._coverage = Coverage()
         self.collected = 0
+        self._outputs: Outputs | None = None
         self._summary: list[str] = []
         if self.options:
             self._validate()
 
     def _validate(self) -> None:
-        from pytest_prosody.checks.arguments import parse_band
-        from pytest_prosody.extraction.measures import select_metrics
+        """Only what was given, since the code that knows the rest imports NumPy."""
+        self.settings()
+        if among(OUTPUT_OPTIONS, self.options):
+            self.outputs()
+        if self.options.keys() & {"metrics", "band"}:
+            from pytest_prosody.checks.arguments import parse_band
+            from pytest_prosody.extraction.measures import select_metrics
 
-        select_metrics(self.options.get("metrics"))
-        parse_band(self.options.get("band"))
-        _ = self.outputs, self.settings
+            select_metrics(self.options.get("metrics"))
+            parse_band(self.options.get("band"))
 
-    @property
+    # These two are not properties, since pytest 8 reads every attribute of a plugin.
     def settings(self) -> Settings:
         from pytest_prosody.settings import Settings
 
         return Settings.from_options(self.options)
 
-    @cached_property
     def outputs(self) -> Outputs:
         from pytest_prosody.reporting.outputs import Outputs
 
-        return Outputs(**among(OUTPUT_OPTIONS, self.options))
+        self._outputs = self._outputs or Outputs(**among(OUTPUT_OPTIONS, self.options))
+        return self._outputs
 
     def pytest_itemcollected(self) -> None:
         self.collected += 1
@@ -128,7 +132,7 @@ class Run:
         config, results = self.config, self._results()
         yield from check_lines(results, config.getoption("verbose"))
         yield from stored_lines(results.records, config.rootpath, config.invocation_params.dir)
-        yield from (f"report: {path}" for path in self.outputs.write(results))
+        yield from (f"report: {path}" for path in self.outputs().write(results))
         for record in results.records:
             if record.error and record.baseline:  # It could not be written.
                 raise ProsodyError(record.error)

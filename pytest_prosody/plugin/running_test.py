@@ -73,7 +73,7 @@ class RunningTest:
         from pytest_prosody.checks.drift.storing import Policy
         from pytest_prosody.checks.runner import Runner
 
-        settings = self.run.settings
+        settings = self.run.settings()
         policy = Policy(
             root=self.item.config.rootpath,
             update_command="pytest --prosody-update",
@@ -88,7 +88,7 @@ class RunningTest:
             settings=settings,
             defaults=self.options,
             policy=policy,
-            attach=partial(self.run.outputs.attach, settings=settings),
+            attach=partial(self.run.outputs().attach, settings=settings),
         )
 
     def attach_records(self, report: pytest.TestReport) -> None:
