@@ -10,6 +10,11 @@ from pytest_prosody.errors import SettingsError
 BASELINE_FOLDER = "__prosody__"
 
 
+def split_names(given: Any) -> Any:
+    """Names in one text, joined by commas or spaces, as a list. All else is left as it is."""
+    return given.replace(",", " ").split() if isinstance(given, str) else given
+
+
 def whole_number(text: str, folder: Path) -> int:
     return int(text)
 

@@ -68,19 +68,19 @@ class Clip:
     @cached_property
     def samples(self) -> Samples:
         """The whole clip at MODEL_RATE."""
-        if self.rate == MODEL_RATE:
-            parts: Iterable[Samples] = self.blocks()
-        else:
-            parts = self._resampled()
-        samples = np.zeros(self.frames * MODEL_RATE // self.rate + 1, np.float32)
+        return self.at_rate(MODEL_RATE)
+
+    def at_rate(self, rate: int) -> Samples:
+        parts = self.blocks() if rate == self.rate else self._resampled(rate)
+        samples = np.zeros(self.frames * rate // self.rate + 1, np.float32)
         filled = 0
         for part in parts:
             samples[filled : filled + len(part)] = part
             filled += len(part)
         return samples[:filled]
 
-    def _resampled(self) -> Iterator[Samples]:
-        stream = soxr.ResampleStream(self.rate, MODEL_RATE, 1)
+    def _resampled(self, rate: int) -> Iterator[Samples]:
+        stream = soxr.ResampleStream(self.rate, rate, 1)
         yield from map(stream.resample_chunk, self.blocks())
         yield stream.resample_chunk(np.zeros(0, np.float32), last=True)
 

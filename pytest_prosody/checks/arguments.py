@@ -9,6 +9,7 @@ from pytest_prosody.checks.report import Limits
 from pytest_prosody.errors import SettingsError, unknown_name
 from pytest_prosody.extraction.measures import measure_named
 from pytest_prosody.extraction.measures.measure import Tolerance
+from pytest_prosody.options import split_names
 
 DEFAULT_BAND = (5.0, 95.0)
 
@@ -75,7 +76,7 @@ def parse_tolerances(tolerance: object) -> dict[str, Tolerance]:
 
 
 def select_kinds(kinds: str | Collection[str], known: Collection[str]) -> tuple[str, ...]:
-    names = kinds.replace(",", " ").split() if isinstance(kinds, str) else _pair(kinds)
+    names = _pair(split_names(kinds))
     if not names:
         raise SettingsError("`kinds` is empty. Name a kind of fault, or leave it out for all.")
     for name in names:

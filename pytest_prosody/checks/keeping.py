@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from pytest_prosody.checks.drift.baseline_files import Baseline, BaselineUse
 from pytest_prosody.checks.records import AnyRecord, Outcome
 from pytest_prosody.errors import StoredDataError
 
@@ -32,25 +33,23 @@ def finish(
 def adopt(records: Iterable[AnyRecord], root: Path) -> list[Path]:
     """Write the baselines that --prosody-update would have written in the run that gave these."""
     wanted = []
-    for record in _adoptable(records):
-        assert record.baseline
-        file = record.baseline.file(root.absolute(), record.name)
+    for name, use, proposal in _adoptable(records):
+        file = use.file(root.absolute(), name)
         if not (
             file.test_file.is_file() and file.test_file.resolve().is_relative_to(root.resolve())
         ):
             raise StoredDataError(
-                f"{record.baseline.test_file} is not a file in {root.absolute()}. "
+                f"{use.test_file} is not a file in {root.absolute()}. "
                 "Give pytest's root folder with --root."
             )
         file.read()  # One in a newer format must not be replaced.
-        wanted.append((file, record.baseline.proposal))
+        wanted.append((file, proposal))
     for file, proposal in wanted:
-        assert proposal
         file.write(proposal)
     return [file.path for file, _ in wanted]
 
 
-def _adoptable(records: Iterable[AnyRecord]) -> Iterator[AnyRecord]:
+def _adoptable(records: Iterable[AnyRecord]) -> Iterator[tuple[str, BaselineUse, Baseline]]:
     by_test = defaultdict(list)
     for record in records:
         by_test[record.test].append(record)
@@ -62,4 +61,6 @@ def _adoptable(records: Iterable[AnyRecord]) -> Iterator[AnyRecord]:
         blocked = failed > len(mended) or (own[0].outcome == "failed" and not mended)
         withheld = any(each.baseline and each.baseline.state == "withheld" for each in own)
         if not (blocked or withheld or own[0].outcome in ("xfailed", "xpassed", "skipped")):
-            yield from proposing
+            for each in proposing:
+                if each.baseline and each.baseline.proposal:
+                    yield each.name, each.baseline, each.baseline.proposal

@@ -1,8 +1,9 @@
 """An `audio` argument as named turns, with the features that a check needs computed."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any
 
 from pytest_prosody.audio.arguments import as_turn, split_turns
@@ -44,16 +45,17 @@ def analyse(
 
 def _compute(features: Sequence[Feature[Any]], turn: Turn, side_by_side: bool) -> None:
     """The word timer leaves gaps on the cores, which the other features can fill."""
-    waiting = deque(features)
-    # A thread costs more than reading the cache does, so none starts until the audio is decoded.
-    while waiting and not (side_by_side and turn.is_open and turn.duration < _LONGEST_SIDE_BY_SIDE):
-        waiting.popleft()(turn)
-    if waiting:
-        with ThreadPoolExecutor(2, "prosody") as pool:
-            lanes = [[each for each in waiting if _needs_words(each) == side] for side in (1, 0)]
-            list(pool.map(lambda lane: [feature(turn) for feature in lane], lanes))
+    with ThreadPoolExecutor(1, "prosody") as pool:
+        others = [each for each in features if not _needs_words(each)]
+        if side_by_side and turn.duration < _LONGEST_SIDE_BY_SIDE:
+            turn.meanwhile = lambda: [pool.submit(each, turn) for each in others]
+        # Whichever thread comes to a feature first computes it. An error is raised here.
+        for feature in [*filter(_needs_words, features), *reversed(others)]:
+            feature(turn)
+    turn.meanwhile = lambda: None
 
 
+@cache
 def _needs_words(feature: Feature[Any]) -> bool:
     return feature is emissions or any(map(_needs_words, feature.uses))
 

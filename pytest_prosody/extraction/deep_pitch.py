@@ -20,12 +20,8 @@ _BENT = 0.02
 @feature(version=1, depends_on=pitch_track.depends_on)
 def _low_track(turn: Turn) -> PitchTrack:
     import parselmouth
-    import soxr
 
-    stream = soxr.ResampleStream(turn.clip.rate, _RATE, 1)
-    parts = [stream.resample_chunk(block) for block in turn.clip.blocks()]
-    samples = np.concatenate([*parts, stream.resample_chunk(np.zeros(0, np.float32), last=True)])
-    pitch = parselmouth.Sound(samples.astype(np.float64), _RATE).to_pitch_ac(
+    pitch = parselmouth.Sound(turn.clip.at_rate(_RATE).astype(np.float64), _RATE).to_pitch_ac(
         time_step=FRAME_SECONDS, pitch_floor=DEEP_FLOOR_HZ, pitch_ceiling=_CEILING_HZ
     )
     return PitchTrack(pitch.selected_array["frequency"].copy(), pitch.x1)

@@ -1,18 +1,20 @@
 """How the speech stops: where, how loud it still is, and whether it had come to rest."""
 
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from pytest_prosody.audio.clip import MODEL_RATE
+from pytest_prosody.extraction.power import decibels
 from pytest_prosody.extraction.speech import levels, loud_level, sounds
 from pytest_prosody.extraction.turn import Turn, feature
 
 Floats = NDArray[np.float64]
 SILENT = -75.0
+_decibels = partial(decibels, floor=SILENT)
 _MS = MODEL_RATE // 1000
 _SECONDS_BEFORE, _SECONDS_AFTER, _STILL_SPEAKING_SECONDS = 1.5, 0.5, 0.15
 # A voice does not fall this far in 10 ms, and a lossy codec's echo of a cut does.
@@ -103,7 +105,3 @@ def _is_a_burst(recent: Floats, bands: Floats) -> bool:
     """A moment of bright noise after a pause is a click, or the release of a final t or k."""
     bright = bands[-2:].max() > bands[:-2].max() - _VOWEL_TILT_DB
     return bool(bright and recent[: _LAST_HOPS // 2].max() < _PAUSE)
-
-
-def _decibels(power: Any) -> Any:
-    return np.maximum(10 * np.log10(power + 1e-30), SILENT)

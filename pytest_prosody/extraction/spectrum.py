@@ -63,10 +63,6 @@ def spectrum(turn: Turn) -> Spectrum | None:
     )
 
 
-def decibels(power: NDArray[np.floating] | np.floating | float) -> NDArray[np.float64]:
-    return np.asarray(10 * np.log10(np.maximum(power, 1e-30), dtype=np.float64))
-
-
 def envelopes(bands: Powers) -> Powers:
     """The smoothed log spectrum of each loud frame, which noise and codecs touch least."""
     level = bands @ ((CENTRES > 150) & (CENTRES < 3400)).astype(np.float32)

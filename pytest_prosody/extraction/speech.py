@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pytest_prosody.audio.clip import MODEL_RATE, Samples
 from pytest_prosody.audio.timings import Span
 from pytest_prosody.extraction.cache import version_of
+from pytest_prosody.extraction.power import decibels
 from pytest_prosody.extraction.silero import silero
 from pytest_prosody.extraction.turn import FRAME_SECONDS, Turn, feature
 
@@ -65,7 +66,7 @@ def frame_levels(samples: Samples) -> NDArray[np.float64]:
     frames = samples[len(samples) % size :].reshape(-1, size)
     parts = np.array_split(frames, len(frames) // 10_000 + 1)
     power = np.concatenate([part.var(axis=1, dtype=np.float64) for part in parts])
-    return np.asarray(10 * np.log10(np.maximum(power, 1e-60)))
+    return decibels(power, floor=-600)
 
 
 def loud_level(levels: NDArray[np.float64]) -> float:

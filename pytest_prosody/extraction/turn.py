@@ -77,6 +77,8 @@ class Turn:
     ) -> None:
         self.audio, self.name, self.settings = audio, name, settings
         self.language = audio.language or settings.language
+        self.meanwhile: Callable[[], object] = lambda: None
+        """Starts other work. A slow feature calls it when it leaves room on the cores."""
         self._known = dict(given or {})
         self._memory = _MEMORIES[-1] if _MEMORIES else audio.memory
         self._locks: dict[object, Lock] = defaultdict(Lock)
@@ -104,10 +106,6 @@ class Turn:
                 self._opened.enter_context(blas.on_one_thread())
         return self._clip
 
-    @property
-    def is_open(self) -> bool:
-        return self._clip is not None
-
     def __enter__(self) -> "Turn":
         return self
 
@@ -120,10 +118,13 @@ class Turn:
         return feature in self._known
 
     def get(self, feature: Feature[T]) -> T:
-        with self._locks[feature]:
-            if feature not in self._known:
-                cheap = feature.version is None
-                self._known[feature] = feature.compute(self) if cheap else self._recalled(feature)
+        if feature not in self._known:
+            with self._locks[feature]:
+                # Another thread may have computed it while this one waited.
+                if feature not in self._known:
+                    cheap = feature.version is None
+                    found = feature.compute(self) if cheap else self._recalled(feature)
+                    self._known[feature] = found
         value: T = self._known[feature]
         return value
 

@@ -34,7 +34,7 @@ def trusted_times(turn: Turn) -> Timings | None:
 @feature(version=1, uses=(sounds,), depends_on=_model)
 def emissions(turn: Turn) -> Emissions:
     """Even sounds too short to be a segment are decoded, since they may be words."""
-    return listen(turn.clip.samples, sounds(turn), turn.settings)
+    return listen(turn.clip.samples, sounds(turn), turn.settings, turn.meanwhile)
 
 
 def _has_the_english_model(turn: Turn) -> bool:

@@ -16,13 +16,13 @@ Floats = NDArray[np.float64]
 PERCENTILES = (0.5, 1, 2, 3, 4, 5, 7.5, *range(10, 91, 5), 92.5, 95, 96, 97, 98, 99, 99.5)
 FULL_LENGTH_SECONDS = 30.0
 _NORMAL = NormalDist()
-_FURTHEST_SCORE = 8.0
+_FURTHEST_SCORE, _LEAST_SHARE = 8.0, 1e-15
 _NOISE_SCORES = np.linspace(-4.5, 4.5, 91)
 _NOISE_WEIGHTS = np.exp(-(_NOISE_SCORES**2) / 2) / np.exp(-(_NOISE_SCORES**2) / 2).sum()
 
 
 def _score(percentile: float) -> float:
-    return _NORMAL.inv_cdf(min(max(percentile / 100, 1e-15), 1 - 1e-15))
+    return _NORMAL.inv_cdf(min(max(percentile / 100, _LEAST_SHARE), 1 - _LEAST_SHARE))
 
 
 def _percentile(score: float) -> float:
@@ -30,8 +30,8 @@ def _percentile(score: float) -> float:
 
 
 def normal_scores(percentiles: ArrayLike) -> Floats:
-    given = np.asarray(percentiles, float)
-    return np.array(list(map(_score, given.ravel().tolist()))).reshape(given.shape)
+    shares = (np.asarray(percentiles, float) / 100).clip(_LEAST_SHARE, 1 - _LEAST_SHARE)
+    return np.array(list(map(_NORMAL.inv_cdf, shares.ravel().tolist()))).reshape(shares.shape)
 
 
 _FINE_SCORES = np.linspace(-_FURTHEST_SCORE, _FURTHEST_SCORE, 3201)

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated
 
@@ -138,6 +138,7 @@ def load_reference(path: ReferenceSpec = None) -> Reference:
     return _load(file, file.stat().st_mtime_ns if file.is_file() else None)
 
 
+@cache
 def _embedded_path() -> Path:
     installed = Path(__file__).with_name(_EMBEDDED)
     return (

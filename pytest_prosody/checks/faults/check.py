@@ -15,8 +15,10 @@ from pytest_prosody.checks.report import Check, Fault, Options, Problem, Report,
 from pytest_prosody.checks.turn_problems import speechless_turns, unreliable_pitch_notes
 from pytest_prosody.extraction.analysis import analyse
 from pytest_prosody.extraction.calls.in_a_turn import excused
+from pytest_prosody.extraction.deep_pitch import deep_pitch_track
 from pytest_prosody.extraction.pitch import pitch_track
 from pytest_prosody.extraction.rhythm import merge_segments
+from pytest_prosody.extraction.spectrum import spectrum
 from pytest_prosody.extraction.speech import seconds_in, segments
 from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.extraction.words import instrument_of
@@ -40,6 +42,9 @@ def find_faults(
     given = parse_limits(limits)
     chosen = [KINDS[name] for name in dict.fromkeys([*parse_kinds(kinds), *given])]
     features = [segments, excused, *(feature for kind in chosen for feature in kind.features)]
+    if kinds is None:
+        # Little beside these, and a drift check of the same audio then need not decode it again.
+        features += [spectrum, deep_pitch_track]
     turns = analyse(
         audio,
         features,

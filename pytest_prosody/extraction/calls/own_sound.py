@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from pytest_prosody.audio.clip import MODEL_RATE, Samples
+from pytest_prosody.extraction.power import decibels
 
 FRAMES_PER_SECOND = 100
 Frames = NDArray[np.float32]
@@ -54,8 +55,8 @@ class OwnSound:
     """The other party's level, as late and as drawn out as its echo would be."""
 
 
-def decibels(bands: Frames) -> Frames:
-    return np.asarray(10 * np.log10(np.maximum(bands.sum(axis=1), _NO_POWER)), np.float32)
+def total_level(bands: Frames) -> Frames:
+    return decibels(bands.sum(axis=1), floor=-200).astype(np.float32)
 
 
 def loud(level: Frames) -> float:
@@ -79,7 +80,7 @@ def spectra(read: Read, seconds: float) -> Spectra:
     power = np.concatenate(powers)
     noise = _steady_part(power)
     sound = (power - _NOISE_MARGIN * noise).clip(min=0)
-    return Spectra(decibels(power), decibels(noise), sound, np.concatenate(flatness))
+    return Spectra(total_level(power), total_level(noise), sound, np.concatenate(flatness))
 
 
 def _steady_part(power: Frames) -> Frames:
@@ -92,7 +93,7 @@ def _steady_part(power: Frames) -> Frames:
 
 def same_signal(one: Spectra, other: Spectra) -> bool:
     """Whether both hold one mix, at any balance and through any codec."""
-    first, second = decibels(one.sound), decibels(other.sound)
+    first, second = total_level(one.sound), total_level(other.sound)
     louder = np.maximum(first, second)
     difference = (first - second)[louder >= loud(louder) - 20]
     balance = np.median(difference)
@@ -104,8 +105,8 @@ def own_sound(own: Spectra, other: Spectra) -> OwnSound:
     delay, gains = _echo_path(own.sound, other.sound)
     source = _drawn_out(np.pad(other.sound, ((delay, 0), (0, 0)))[: len(own.sound)])
     rest = (own.sound - _ECHO_MARGIN * gains * source).clip(min=0)
-    lately = _loudest_lately(decibels(other.sound), _USUAL_ECHO_FRAMES)
-    return OwnSound(decibels(rest), own.noise, np.maximum(decibels(source), lately))
+    lately = _loudest_lately(total_level(other.sound), _USUAL_ECHO_FRAMES)
+    return OwnSound(total_level(rest), own.noise, np.maximum(total_level(source), lately))
 
 
 def _loudest_lately(level: Frames, frames: int) -> Frames:
@@ -119,7 +120,7 @@ def _echo_path(own: Frames, other: Frames) -> tuple[int, Frames]:
     Codecs keep the level of an echo, though not its waveform. Medians pass over double talk.
     """
     no_echo = 0, np.zeros(len(_BAND_STARTS), np.float32)
-    ours, theirs = decibels(own), decibels(other)
+    ours, theirs = total_level(own), total_level(other)
     # What is quieter than this channel has just been may be its own echo.
     lately = _loudest_lately(ours, _LONGEST_ECHO_FRAMES)
     frames = np.flatnonzero(theirs > np.maximum(loud(theirs) - 20, lately - 3))

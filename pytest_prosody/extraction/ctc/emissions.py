@@ -16,7 +16,7 @@ from pytest_prosody.extraction.ctc.onnx_runner import OnnxRunner
 from pytest_prosody.extraction.ctc.pieces import FRAME_RATE, plan_pieces
 from pytest_prosody.settings import Settings
 
-Runner = Callable[[Sequence[Samples]], list[Samples]]
+Runner = Callable[[Sequence[Samples], Callable[[], object]], list[Samples]]
 Indexes = NDArray[np.intp]
 _LOADING = Lock()
 _NEVER = -50.0
@@ -63,15 +63,24 @@ class Emissions:
         return self.spell(self.log_probabilities.argmax(axis=1))
 
 
-def listen(samples: Samples, segments: Sequence[Span], settings: Settings) -> Emissions:
-    """Run the model over the speech. There must be at least one segment."""
+def listen(
+    samples: Samples,
+    segments: Sequence[Span],
+    settings: Settings,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> Emissions:
+    """Run the model over the speech. There must be at least one segment.
+
+    `meanwhile` is called at the best moment to start other work.
+    """
     runner, vocabulary = load_model(settings)
     pieces = plan_pieces(segments, len(samples) / MODEL_RATE)
     # No word runs across a cut in silence, so a frame that holds no letter is put there.
     boundary = np.full((1, len(vocabulary.tokens)), _NEVER, np.float32)
     boundary[0, [vocabulary.blank, vocabulary.separator]] = 0, 1e-3
     rows, frames = [], []
-    for piece, heard in zip(pieces, runner([piece.of(samples) for piece in pieces]), strict=True):
+    all_heard = runner([piece.of(samples) for piece in pieces], meanwhile)
+    for piece, heard in zip(pieces, all_heard, strict=True):
         rows.append(heard[piece.context_before : len(heard) - piece.context_after])
         frames.append(np.arange(piece.start, piece.stop))
         if not piece.context_after:

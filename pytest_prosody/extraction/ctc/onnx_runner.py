@@ -1,8 +1,8 @@
 """The CTC model in int8 through ONNX Runtime, for the CPU."""
 
 import math
-from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from itertools import pairwise
 from pathlib import Path
 
@@ -28,22 +28,31 @@ class OnnxRunner:
         self._front_end = open_session(folder / "front_end.onnx", 1)
         self._encoder = open_session(folder / "encoder.onnx", threads)
 
-    def __call__(self, pieces: Sequence[Samples]) -> list[Samples]:
-        """Log probabilities, (frames, tokens), for each piece."""
-        results: list[Samples] = []
+    def __call__(
+        self, pieces: Sequence[Samples], meanwhile: Callable[[], object] = lambda: None
+    ) -> list[Samples]:
+        """Log probabilities, (frames, tokens), for each piece.
+
+        `meanwhile` is called when only the encoder's long runs are left. They need no GIL, and
+        leave gaps on the cores.
+        """
+        results: dict[int, Future[Samples]] = {}
+        # The short ones come last, to even out the threads.
+        order = sorted(range(len(pieces)), key=lambda at: -len(pieces[at]))
         batch = _PIECES_PER_THREAD * self._threads
         with ThreadPoolExecutor(self._threads, "prosody") as pool:
-            for first in range(0, len(pieces), batch):
-                started = [self._start(pool, piece) for piece in pieces[first : first + batch]]
-                results += [piece.result() for piece in started]
-        return results
+            for first in range(0, len(order), batch):
+                blocks = {at: self._start(pool, pieces[at]) for at in order[first : first + batch]}
+                # The pool is first in, first out, so the blocks have all started before these wait.
+                results |= {at: pool.submit(self._encode, own) for at, own in blocks.items()}
+                wait([block for own in blocks.values() for block in own])
+            meanwhile()
+        return [results[at].result() for at in range(len(pieces))]
 
-    def _start(self, pool: ThreadPoolExecutor, piece: Samples) -> Future[Samples]:
+    def _start(self, pool: ThreadPoolExecutor, piece: Samples) -> list[Future[Samples]]:
         piece = standardise(piece)
         moments = _moments(piece)
-        blocks = [pool.submit(self._features, block, moments) for block in _blocks(piece)]
-        # The pool is first in, first out, so the blocks have all started before this waits.
-        return pool.submit(self._encode, blocks)
+        return [pool.submit(self._features, block, moments) for block in _blocks(piece)]
 
     def _features(self, block: Samples, moments: dict[str, Samples]) -> Samples:
         (features,) = self._front_end.run(None, {"windows": _windows(block).copy(), **moments})

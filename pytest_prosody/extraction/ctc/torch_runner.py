@@ -1,6 +1,6 @@
 """The CTC model in float32 through torch, for a GPU."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,10 @@ class TorchRunner:
     def __init__(self, folder: Path, device: str) -> None:
         self._model = load_torch_model(folder, device)
 
-    def __call__(self, pieces: Sequence[Samples]) -> list[Samples]:
+    def __call__(
+        self, pieces: Sequence[Samples], meanwhile: Callable[[], object] = lambda: None
+    ) -> list[Samples]:
+        meanwhile()
         return [self._log_probabilities(piece) for piece in pieces]
 
     def _log_probabilities(self, piece: Samples) -> Samples:

@@ -18,6 +18,7 @@ from pytest_prosody.extraction.measures import (
 from pytest_prosody.extraction.measures.measure import Measure
 from pytest_prosody.extraction.turn import Features
 from pytest_prosody.metrics import METRICS, MetricNames
+from pytest_prosody.options import split_names
 
 _ALL = (
     pitch.F0_MEAN,
@@ -55,12 +56,8 @@ def select_metrics(metrics: MetricNames, default: Iterable[str] = METRICS) -> tu
     """Names and groups, listed or joined by commas, as the names of measures."""
     if metrics is None:
         return tuple(default)
-    if isinstance(metrics, str):
-        metrics = metrics.replace(",", " ").split()
-    elif not isinstance(metrics, Iterable):
-        metrics = [metrics]
     selected: list[str] = []
-    for given in metrics:
+    for given in split_names(metrics) if isinstance(metrics, Iterable) else [metrics]:
         name = str(given).strip().lower()
         known = MEASURES.values()
         if not (found := [each.name for each in known if name in (each.name, each.group)]):

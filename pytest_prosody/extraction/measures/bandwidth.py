@@ -16,7 +16,8 @@ from pytest_prosody.extraction.measures.measure import (
     Spread,
     Tolerance,
 )
-from pytest_prosody.extraction.spectrum import NO_SOUND, decibels, spectrum
+from pytest_prosody.extraction.power import decibels
+from pytest_prosody.extraction.spectrum import NO_SOUND, spectrum
 from pytest_prosody.extraction.turn import Turn
 
 # Ordinary codecs and sample rates differ above this, and a listener loses no speech by it.

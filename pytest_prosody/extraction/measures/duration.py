@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from pytest_prosody.extraction.measures.measure import (
     LOGARITHMIC,
+    NO_SPEECH,
     Measure,
     Noise,
     Reading,
@@ -19,7 +20,7 @@ DURATION_SPREAD = Spread(0.18, floor=0.007, power=0.7, most=0.15)
 
 def _of_take(turn: Turn) -> Reading:
     if not (spoken := segments(turn)):
-        return Reading(reason="There is no speech. Check that the system spoke, and the channel.")
+        return Reading(reason=NO_SPEECH)
     seconds = spoken[-1].end - spoken[0].start
     return Reading(value=seconds, seconds=seconds, evidence=seconds)
 

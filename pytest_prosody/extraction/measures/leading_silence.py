@@ -7,6 +7,7 @@ from pytest_prosody.extraction.calls.cuts import CallTurn
 from pytest_prosody.extraction.measures.averaging import mean_of_takes
 from pytest_prosody.extraction.measures.measure import (
     LOGARITHMIC,
+    NO_SPEECH,
     Measure,
     Noise,
     Reading,
@@ -24,7 +25,7 @@ def _of_take(turn: Turn) -> Reading:
     if isinstance(turn.audio, CallTurn):
         return Reading(reason="A turn cut from a call has reply_latency instead.", applies=False)
     if not (spoken := sounds(turn)):
-        return Reading(reason="There is no speech. Check that the system spoke, and the channel.")
+        return Reading(reason=NO_SPEECH)
     level = levels(turn)
     faintest = loud_level(level) - _FAINTEST_DB
     starts = (

@@ -12,7 +12,8 @@ from pytest_prosody.extraction.measures.measure import (
     Spread,
     Tolerance,
 )
-from pytest_prosody.extraction.spectrum import NO_SOUND, decibels, spectrum
+from pytest_prosody.extraction.power import decibels
+from pytest_prosody.extraction.spectrum import NO_SOUND, spectrum
 from pytest_prosody.extraction.turn import Turn
 
 _OFFSET_DB, _ABSOLUTE_GATE_LUFS, _RELATIVE_GATE = -0.691, -70, 0.1

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pytest_prosody.extraction.turn import Features, Turn
 
 MORE_SPEECH = "Give a longer turn, or several turns as a list."
+NO_SPEECH = "There is no speech. Check that the system spoke, and the channel."
 
 
 @dataclass(frozen=True, kw_only=True)

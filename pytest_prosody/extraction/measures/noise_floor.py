@@ -13,7 +13,8 @@ from pytest_prosody.extraction.measures.measure import (
     Spread,
     Tolerance,
 )
-from pytest_prosody.extraction.spectrum import NO_SOUND, ZONE_STARTS, decibels, spectrum
+from pytest_prosody.extraction.power import decibels
+from pytest_prosody.extraction.spectrum import NO_SOUND, ZONE_STARTS, spectrum
 from pytest_prosody.extraction.turn import Turn
 
 _INAUDIBLE_DB = 50.0

@@ -11,6 +11,7 @@ from pytest_prosody.extraction.measures.measure import (
     LINEAR,
     LOGARITHMIC,
     MORE_SPEECH,
+    NO_SPEECH,
     Measure,
     Noise,
     Reading,
@@ -108,7 +109,7 @@ def _why_no_rhythm(turns: Sequence[Turn], found: Reading, any_length: bool) -> s
                 "Give what the audio says, or leave out `text` and `words`."
             )
     if not any(map(stretches, turns)):
-        return "There is no speech. Check that the system spoke, and the channel."
+        return NO_SPEECH
     if not found.seconds:
         return (
             f"No stretch of speech lasts {LONG_STRETCH} s, which the paper's protocol needs. "

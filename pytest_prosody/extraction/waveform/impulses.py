@@ -128,8 +128,8 @@ def _excess_and_strength(windows: Samples, piece: Piece) -> tuple[Floats, Floats
     band = (hertz > 700) & (hertz < min(0.46 * piece.rate, 11_000))
     power = abs(np.fft.rfft(windows * np.blackman(size).astype(np.float32))[..., band]) ** 2
     power += piece.step**2 * size / 8
-    own = decibels(power[:, -_INSIDE:].mean(axis=1), -80)
-    excess = (own - decibels(power[:, :-_INSIDE].max(axis=1), -80)).mean(axis=1)
+    own = decibels(power[:, -_INSIDE:].mean(axis=1), floor=-80)
+    excess = (own - decibels(power[:, :-_INSIDE].max(axis=1), floor=-80)).mean(axis=1)
     # At a higher rate, one sample is briefer and so quieter.
     brevity = 20 * math.log10(min(1, MODEL_RATE / piece.rate))
     return excess, np.median(own[:, hertz[band] < 7000], axis=1) + brevity

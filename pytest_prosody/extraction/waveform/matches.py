@@ -73,13 +73,13 @@ def _matches(samples: Samples, peaks: Indices, memory: int) -> Iterator[tuple[in
         lags = batch[:, None] - peaks[: first + _BATCH][-len(known) :]
         likeness = known[-len(batch) :] @ known.T
         periods = (abs(lags) < SHORTEST_LAG) & (abs(lags) > SHORTEST_PERIOD)
-        periodic = decibels(2 - 2 * (likeness * periods).max(axis=1), -60)
+        periodic = decibels(2 - 2 * (likeness * periods).max(axis=1), floor=-60)
         likeness *= lags >= SHORTEST_LAG
         # Of matches that are about as good, as in a stuck buffer, the latest.
         good = likeness >= 1 - 1.3 * (1.001 - likeness.max(axis=1, keepdims=True))
         best = len(known) - 1 - good[:, ::-1].argmax(axis=1)
         rows = np.arange(len(batch))
-        lag, mismatch = lags[rows, best], decibels(2 - 2 * likeness[rows, best], -60)
+        lag, mismatch = lags[rows, best], decibels(2 - 2 * likeness[rows, best], floor=-60)
         alike = mismatch < np.minimum(ALIKE, periodic - 3)
         agrees = (abs(lag[:, None] - lag) <= 1) & (abs(rows[:, None] - rows) <= 4)
         sure = (mismatch < np.minimum(EXACT, periodic - 10)) | (alike & (agrees.sum(axis=1) > 1))

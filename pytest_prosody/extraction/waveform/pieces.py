@@ -1,17 +1,21 @@
 """Audio in overlapping pieces of bounded size, at one level."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pytest_prosody.audio.clip import Clip, Samples
+from pytest_prosody.extraction import power
 
 _PIECE_SECONDS = 32
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
+# Against loud speech, nothing under this can be heard.
+decibels = partial(power.decibels, floor=-90.0)
 
 
 class Piece(NamedTuple):
@@ -59,7 +63,3 @@ def running(rows: int, power: Samples, pick: np.ufunc) -> Samples:
         shift = min(covered, rows - covered)
         picked, covered = pick(picked[:-shift], picked[shift:]), covered + shift
     return picked
-
-
-def decibels(power: NDArray[np.floating], floor: float = -90.0) -> Floats:
-    return np.asarray(10 * np.log10(np.maximum(power, 10 ** (floor / 10))), np.float64)
