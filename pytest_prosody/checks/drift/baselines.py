@@ -139,7 +139,9 @@ def _filled(line: Line) -> list[Take]:
         evidence=first.evidence | {name: new.evidence[name] for name in added},
     )
     if not first.heard:
-        filled = replace(filled, heard=new.heard, said=new.said, words=new.words)
+        filled = replace(
+            filled, heard=new.heard, said=new.said, words=new.words, word_times=new.word_times
+        )
     return [filled, *others]
 
 

@@ -11,6 +11,7 @@ from pytest_prosody.checks.drift.results import DriftResult
 from pytest_prosody.checks.drift.samples import Sampler
 from pytest_prosody.checks.drift.shifts import judged, with_pitch_and_pace_joined, without_symptoms
 from pytest_prosody.checks.drift.sides import Side
+from pytest_prosody.checks.drift.tempo import with_timing_weighed
 from pytest_prosody.checks.report import Problem, TurnFigures
 from pytest_prosody.checks.turn_problems import speechless_turns
 from pytest_prosody.extraction.measures import MEASURES
@@ -51,6 +52,8 @@ class Comparison:
                 shifts[measure.name] = statistics.shift_of_set(*arguments)
                 self._take_shifts[measure.name] = list(statistics.shifts_of_takes(*arguments))
         shifts = with_pitch_and_pace_joined(shifts)
+        if self.pairing.same_text:
+            shifts = with_timing_weighed(shifts, self._whole.lines)
         results = {name: self._result(name, shifts.get(name)) for name in request.names}
         # One take is the whole set, which the shift has judged.
         singles = self._take_shifts if len(new.takes) > 1 else {}

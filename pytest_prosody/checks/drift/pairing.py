@@ -121,7 +121,9 @@ def _stem(name: str) -> str:
 
 
 def _lengths_agree(lines: Sequence[Line]) -> bool:
-    """Whether most lines are as long as they were, or are all stretched alike."""
+    """Whether most lines are as long as they were, or are all stretched alike, or are copies."""
+    if 2 * sum(line.takes[0].is_the_rendering_of(line.golden[0]) for line in lines) > len(lines):
+        return True
     ratios = [stretch(line.takes[0], line.golden[0]) for line in lines]
     usual = median_low(ratios)
     alike = sum(abs(ratio - usual) < SAME_STRETCH for ratio in ratios)

@@ -4,9 +4,11 @@ That noise comes from the defaults and the golden takes alone, so that no bad ta
 limit that it is judged by.
 """
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median
 
 import numpy as np
 
@@ -94,13 +96,17 @@ class Sampler:
         return found
 
     def _of_line(self, measure: Measure, spread: Spread, line: Line, exact: bool) -> Sample:
-        sd = spread.at(sum(take.amount(measure.name) for take in line.golden) / len(line.golden))
-        weight = (sd * (measure.noise.steadiest if exact else 1)) ** -2
+        usual = sum(take.amount(measure.name) for take in line.golden) / len(line.golden)
         words = line.golden[0].word_count if measure.per_word else 0
-        new, golden = (
-            self._values(measure, side, [weight] * len(side), words)
-            for side in (line.takes, line.golden)
-        )
+
+        def values(side: list[Take], others: list[Take]) -> Values:
+            amounts, share = [usual] * len(side), measure.noise.steadiest if exact else 1
+            if measure.noise.unsure_directions and not exact:
+                amounts = _own_evidence(measure, side, others)
+            weights = [(share * spread.at(amount)) ** -2 for amount in amounts]
+            return self._values(measure, side, weights, words)
+
+        new, golden = values(line.takes, line.golden), values(line.golden, line.takes)
         return Sample(new, golden, len(line.golden) - 1, line.seconds)
 
     def _of_free_wording(self, measure: Measure, spread: Spread, line: Line) -> Sample:
@@ -131,6 +137,18 @@ class Sampler:
             raw *= [[words / (take.word_count or words)] for take in takes]
         scaled = raw if measure.is_distance else np.array([[measure.scale.of(*row)] for row in raw])
         return Values(takes, raw, scaled, np.array(weights))
+
+
+def _own_evidence(measure: Measure, side: list[Take], others: list[Take]) -> list[float]:
+    """A take's want of evidence counts only if it lies the way that this would send it."""
+    middle = median(take.number(measure.name) or 0 for take in others)
+    return [
+        take.amount(measure.name)
+        if math.copysign(1, (take.number(measure.name) or 0) - middle)
+        in measure.noise.unsure_directions
+        else 1.0
+        for take in side
+    ]
 
 
 def _with(measure: Measure, takes: Sequence[Take]) -> list[Take]:

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
+import numpy as np
 from msgspec import Meta
 
+from pytest_prosody.extraction.contour import POINTS, contour
 from pytest_prosody.extraction.deep_pitch import deep_pitch_track
 from pytest_prosody.extraction.measures.measure import Reading
 from pytest_prosody.extraction.measures.pitch import WORTH_OF_UNRELIABLE_PITCH
@@ -17,9 +19,12 @@ from pytest_prosody.metrics import GROUPS
 
 TEXT_KEPT = 2000
 _USUAL_VOICED_SHARE = 0.55
+# Fresh takes of a line rise and fall alike too, the more so the shorter it is.
+_RENDERING_SECONDS, _RENDERING_CORRELATIONS = (2.5, 3.5, 4.5, 10), (0.975, 0.96, 0.92, 0.85)
 _Number = Annotated[float, Meta(ge=-1e12, le=1e12)]
 _Amount = Annotated[float, Meta(ge=0, le=1e12)]
 _Count = Annotated[int, Meta(ge=0, le=10**12)]
+_Contour = Annotated[str, Meta(pattern=f"^[0-9a-f]{{{2 * POINTS}}}$", max_length=2 * POINTS)]
 Value = _Number | tuple[_Number, ...]
 
 
@@ -47,6 +52,23 @@ class Take:
     pitch_unreliable: bool
     above_floor: dict[str, _Number] | None = None
     """The protocol's own pitch values, where they differ. None if `values` holds those."""
+    word_times: tuple[_Amount, ...] = ()
+    """When each word of `heard` starts, and when the last ends."""
+    contour: _Contour | None = None
+    """Its level, two hex digits for each point."""
+
+    def __post_init__(self) -> None:
+        if self.word_times and len(self.word_times) != len((self.heard or "").split()) + 1:
+            raise ValueError("`word_times` does not fit the words in `heard`")
+
+    def is_the_rendering_of(self, golden: "Take") -> bool:
+        """Whether it is the golden take again, at any tempo, and not the line said anew."""
+        if not (self.contour and golden.contour) or golden.seconds < _RENDERING_SECONDS[0]:
+            return False
+        both = np.array([list(bytes.fromhex(each)) for each in (self.contour, golden.contour)])
+        ours, theirs = both - both.mean(axis=1, keepdims=True)
+        least = np.interp(golden.seconds, _RENDERING_SECONDS, _RENDERING_CORRELATIONS)
+        return bool(ours @ theirs > least * np.linalg.norm(ours) * np.linalg.norm(theirs))
 
     def number(self, name: str) -> float | None:
         value = self.values.get(name)
@@ -80,10 +102,13 @@ def take_of(turn: Turn, readings: Mapping[str, Reading]) -> Take:
     stretches = bridged(turn) if words else []
     others = [each.seconds for name, each in readings.items() if name not in GROUPS["pitch"]]
     seconds = sum(stretch.seconds for stretch in stretches) or max(others, default=0.0)
+    heard = " ".join(word.text for word in words)[:TEXT_KEPT]
+    is_timed = 0 < len(heard) < TEXT_KEPT and len(heard.split()) == len(words)
+    times = [*(word.start for word in words), words[-1].end] if is_timed else []
     return Take(
         name=turn.name,
         text=turn.audio.text and turn.audio.text[:TEXT_KEPT],
-        heard=" ".join(word.text for word in words)[:TEXT_KEPT] or None,
+        heard=heard or None,
         said=spoken.said[:TEXT_KEPT] if spoken else None,
         as_written=bool(
             words
@@ -100,6 +125,8 @@ def take_of(turn: Turn, readings: Mapping[str, Reading]) -> Take:
         pauses=sum(len(stretch.pauses) for stretch in stretches),
         pitch_unreliable=bool(track and unreliability(track.voiced)),
         above_floor=_above_floor(turn) if track else {},
+        word_times=tuple(round(time, 2) for time in times),
+        contour=contour(turn).hex() or None if turn.knows(contour) else None,
     )
 
 

@@ -1,8 +1,10 @@
 """How long a line takes to say, which shows its tempo in any language."""
 
 import math
-from collections.abc import Sequence
+from functools import partial
 
+from pytest_prosody.extraction.contour import contour
+from pytest_prosody.extraction.measures.averaging import mean_of_takes
 from pytest_prosody.extraction.measures.measure import (
     LOGARITHMIC,
     NO_SPEECH,
@@ -25,22 +27,14 @@ def _of_take(turn: Turn) -> Reading:
     return Reading(value=seconds, seconds=seconds, evidence=seconds)
 
 
-def _pooled(turns: Sequence[Turn]) -> Reading:
-    """The mean over the turns that have speech."""
-    readings = [_of_take(turn) for turn in turns]
-    if not (lengths := [each.seconds for each in readings if each.value]):
-        return readings[0]
-    return Reading(value=sum(lengths) / len(lengths), seconds=sum(lengths))
-
-
 DURATION = Measure(
     name="duration",
     group="timing",
     unit="s",
     decimals=2,
     words=("the speech", "shorter", "longer"),
-    features=(segments,),
-    pooled=_pooled,
+    features=(segments, contour),
+    pooled=partial(mean_of_takes, _of_take, by_evidence=False),
     of_take=_of_take,
     scale=LOGARITHMIC,
     noise=Noise(DURATION_SPREAD, other_text=None, steadiest=0.1, has_strays=True),

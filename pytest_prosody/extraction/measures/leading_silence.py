@@ -19,6 +19,10 @@ from pytest_prosody.extraction.turn import FRAME_SECONDS, Turn
 
 # A breath or a click is shorter or fainter, and Silero hears it in one take and not in the next.
 _SHORTEST_SECONDS, _FAINTEST_DB = 0.1, 15
+_ONSET_SECONDS, _LONGEST_PAUSE = 0.15, 1.3
+# Some voices now and then open with a pause, in their own room tone. Such a wait shows less than
+# padding does, which is never chance.
+_PADDING_DB, _MOST_OF_IT, _A_PAUSE = 70, 0.7, 0.07
 
 
 def _of_take(turn: Turn) -> Reading:
@@ -34,8 +38,10 @@ def _of_take(turn: Turn) -> Reading:
         if end - start >= _SHORTEST_SECONDS
         and level[int(start / FRAME_SECONDS) : int(end / FRAME_SECONDS)].max() > faintest
     )
-    # A turn starts once, however long it is.
-    return Reading(value=next(starts, spoken[0].start), seconds=seconds_in(spoken), evidence=1.0)
+    wait = next(starts, spoken[0].start)
+    own = level[: int(wait / FRAME_SECONDS)] > loud_level(level) - _PADDING_DB
+    is_a_pause = _ONSET_SECONDS < wait < _LONGEST_PAUSE and own.mean() > _MOST_OF_IT
+    return Reading(value=wait, seconds=seconds_in(spoken), evidence=_A_PAUSE if is_a_pause else 1.0)
 
 
 LEADING_SILENCE = Measure(
@@ -45,12 +51,12 @@ LEADING_SILENCE = Measure(
     decimals=2,
     words=("the silence before the speech", "shorter", "longer"),
     features=(sounds, levels),
-    pooled=partial(mean_of_takes, _of_take),
+    pooled=partial(mean_of_takes, _of_take, by_evidence=False),
     of_take=_of_take,
     # Less than this is the onset itself, and more is the fault `late_start`.
-    scale=LOGARITHMIC.within(0.15, 3.0),
+    scale=LOGARITHMIC.within(_ONSET_SECONDS, 3.0),
     # Free replies now and then open with a long wait, which a few golden takes will not show.
-    noise=Noise(Spread(0.13), Spread(0.75), steadiest=1.0),
+    noise=Noise(Spread(0.13), Spread(0.75, most=0.75), steadiest=1.0, unsure_directions=(1,)),
     matters=Tolerance(0.3, relative=False),
     # One free reply may wait for a tool. Too long a wait is the fault `late_start`.
     bad_directions=(),

@@ -85,6 +85,8 @@ class Noise(NamedTuple):
     """Whether it allows for rare large slips, such as a pause, which several lines average away."""
     dimensions: int = 1
     """How many independent numbers a vector behaves like."""
+    unsure_directions: tuple[int, ...] = ()
+    """The ways in which a take strays for want of evidence, which is then its own to show."""
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,7 @@ QUESTION_RISE = Measure(
     pooled=partial(mean_of_takes, _of_take),
     of_take=_of_take,
     scale=LINEAR.within(-8, 8),
-    noise=Noise(Spread(2.3), Spread(4.0)),
+    noise=Noise(Spread(2.3), Spread(4.0), unsure_directions=(1, -1)),
     matters=Tolerance(3.0, relative=False),
     bad_take=6.0,
 )
