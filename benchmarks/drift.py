@@ -125,7 +125,7 @@ def piper_rows(voice):
     ]
 
     def draw():
-        pairs = [(random.choice(row[:2]), row) for row in takes]
+        pairs = [(random.choice(row), row) for row in takes]
         return [new for new, _ in pairs], [
             random.choice([p for p in row if p != new]) for new, row in pairs
         ]

@@ -4,7 +4,8 @@
 
 A linear discriminant analysis of the spectral envelope, on the even-numbered files of read/,
 voices/, agent/ and greeting/ and on ljspeech's tuning script. Other words, another take, another
-pitch, a codec and faint hiss all count as variation within a voice, which the axes then ignore.
+pitch, a codec, a slightly narrower band and faint hiss all count as variation within a voice,
+which the axes then ignore.
 """
 
 import json
@@ -74,6 +75,7 @@ def main():
         (2, lambda x, rate, index: transposed(x, rate, 4 if index % 4 else -4)),
         (8, lambda x, rate, index: damage.coded(x, rate, *(("mp3", 32), ("opus", 16))[index % 2])),
         (2, lambda x, rate, index: damage.with_noise(x, rate, 30, ("white", "pink")[index % 2])),
+        (1, lambda x, rate, index: damage.band_limited(x, rate, (5400, 6000, 6600)[index % 3])),
     )
     within = scatter_between_seconds(voices)
     within += 3 * scatter_between_takes(zip(*piper, strict=True))

@@ -16,7 +16,12 @@ ZONE_STARTS = np.array([0, 130, 300, 700, 1200, 2000, 3000, 4500, 6500, 9000, 13
 _BLOCK_FRAMES, _BLOCK_STEP = 20, 5
 _LOUD_FRAMES = 15
 _PART_FRAMES, _MOST_PARTS = 25, 16
-_SPEECH_DB, _VOWEL_DB, _PADDING_DB, _ENVELOPE_DEPTH_DB = 25, 10, 70, 50
+_SPEECH_DB, _VOWEL_DB, _PADDING_DB, _ENVELOPE_DEPTH_DB = 25, 20, 70, 50
+# The bands of speech, of a vowel and of a sibilant.
+_RANGES = np.array(
+    [(low < CENTRES) & (high > CENTRES) for low, high in ((150, 3400), (0, 1500), (3000, 7500))],
+    np.float32,
+).T
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,7 +43,7 @@ class Spectrum:
     vowel_seconds: float
 
 
-@feature(version=4)
+@feature(version=6)
 def spectrum(turn: Turn) -> Spectrum | None:
     """None for digital silence."""
     bands, weighted = band_powers(turn.clip)
@@ -65,8 +70,11 @@ def spectrum(turn: Turn) -> Spectrum | None:
 
 def envelopes(bands: Powers) -> Powers:
     """The smoothed log spectrum of each loud frame, which noise and codecs touch least."""
-    level = bands @ ((CENTRES > 150) & (CENTRES < 3400)).astype(np.float32)
+    level, low, high = (bands @ _RANGES).T
     loud = _near_loudest(level, _VOWEL_DB)
+    # In a line of one word, an "s" that is loud in one take would outweigh the vowel.
+    if (vowels := loud & (low > high)).any():
+        loud = vowels
     shares = (bands @ _SMOOTHING)[loud] / level[loud, None]
     logs = np.log(shares + np.float32(10 ** (-_ENVELOPE_DEPTH_DB / 10)))
     return np.asarray(logs - logs.mean(axis=1, keepdims=True))
@@ -92,8 +100,8 @@ def _quantile(columns: Powers, share: float) -> Powers:
 
 
 def _smoothing() -> Powers:
-    """Triangles that blur the harmonics, which end below where codecs begin to cut."""
-    corners = np.geomspace(50 + 1500, 5200 + 1500, 40) - 1500
+    """Triangles that blur the harmonics, which end within what 16 kHz audio holds."""
+    corners = np.geomspace(50 + 1500, 7000 + 1500, 48) - 1500
     widths = np.maximum((corners[2:] - corners[:-2]) / 2, 200)
     triangles = 1 - np.abs(CENTRES[:, None] - corners[1:-1]) / widths
     return np.asarray(triangles.clip(min=0), np.float32)

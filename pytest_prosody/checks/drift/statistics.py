@@ -10,6 +10,7 @@ from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pytest_prosody.checks.drift.pairing import Pairing
 from pytest_prosody.checks.drift.samples import Sample
@@ -28,6 +29,7 @@ _WIDENING_DEGREES = 5
 # So this many seconds, over its length, is the share of the default that it keeps.
 _SLIP_SECONDS, _MOST_SLIP = 1.6, 0.75
 _MOST_TOGETHER = 2
+_FEWEST_FOR_SIGNS, _JUST_UNDER = 9, 0.99
 _MANY_LINES, _MORE_FOR_MANY_LINES = 3, 4
 # A pause can slow a line by any amount, but no good take hurries a whole sentence by this much.
 _SURELY_RUSHED, _A_SENTENCE_SECONDS = math.log(1.31), 3.0
@@ -94,7 +96,8 @@ class Shift:
 def shift_of_set(measure: Measure, samples: Sequence[Sample], alpha: float) -> Shift:
     precisions = np.array([1 / (1 / each.new.weight + 1 / each.golden.weight) for each in samples])
     shares, error = precisions / precisions.sum(), float(precisions.sum()) ** -0.5
-    change = _size(measure, shares @ [each.new.mean - each.golden.mean for each in samples])
+    moves = np.array([each.new.mean - each.golden.mean for each in samples])
+    change = _size(measure, shares @ moves)
     value, golden = (
         _level(
             measure,
@@ -108,10 +111,22 @@ def shift_of_set(measure: Measure, samples: Sequence[Sample], alpha: float) -> S
         )
         for side in ([each.new for each in samples], [each.golden for each in samples])
     )
+    in_step = not measure.is_distance and _chance_of_as_many(moves[:, 0] * change > 0) < alpha
     if measure.noise.has_strays and len(samples) >= _MANY_LINES and _is_steady(samples):
         alpha *= _MORE_FOR_MANY_LINES
     margin = error * reach(measure.noise, samples, alpha)
+    if in_step:
+        margin = min(margin, _JUST_UNDER * abs(change))
     return Shift(change if measure.is_distance else value, golden, change, margin, error)
+
+
+def _chance_of_as_many(agreeing: NDArray[np.bool_]) -> float:
+    """The sign test. However noisy a voice is, its lines go up and down as coins fall."""
+    if len(agreeing) < _FEWEST_FOR_SIGNS:
+        return 1.0
+    from scipy.special import bdtr  # Slow to import.
+
+    return 2 * float(bdtr(np.count_nonzero(~agreeing), len(agreeing), 0.5))
 
 
 def _is_steady(samples: Sequence[Sample]) -> bool:

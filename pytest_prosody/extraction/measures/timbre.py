@@ -22,7 +22,7 @@ from pytest_prosody.extraction.turn import Turn
 AXES_FILE = Path(__file__).with_name("timbre_axes.json")
 # How far a second of vowels usually lies from its take's centre.
 _USUAL_SCATTER = 0.35
-_PRIOR_PARTS, _LEAST_STEADINESS = 3, 0.4
+_PRIOR_PARTS, _LEAST_STEADINESS = 3, 0.33
 _DRIFT_ONLY = "It is a distance from golden audio, so only drift has it. Use `assert_no_drift`."
 
 
@@ -60,8 +60,8 @@ TIMBRE = Measure(
     is_distance=True,
     scale=LINEAR,
     noise=Noise(
-        Spread(0.24, floor=0.04, power=0.55, most=0.6),
-        Spread(0.5, floor=0.08, power=0.85, most=0.8),
+        Spread(0.26, floor=0.04, power=0.65, most=0.65),
+        Spread(0.58, floor=0.08, power=0.85, most=0.85),
         dimensions=8,
     ),
     matters=Tolerance(0.3, relative=False),
