@@ -29,6 +29,8 @@ class Written(NamedTuple):
 
     text: str
     kind: Kind
+    ways: frozenset[str] = frozenset()
+    """The words of all the readings of what is written there."""
 
 
 class Part(NamedTuple):
@@ -104,8 +106,9 @@ def _as_heard(pieces: list[Piece], heard: Sequence[Heard]) -> list[Written]:
             unheard = best and " " not in readings[0] and best not in target.split()
             chosen[index] = readings[0] if unheard and is_only_shorter else best
     return [
-        Written(word, piece.kind)
+        Written(word, piece.kind, ways)
         for reading, piece in zip(chosen, pieces, strict=True)
+        for ways in [frozenset(" ".join(piece.readings).split())]
         for word in reading.split()
     ]
 

@@ -18,12 +18,15 @@ from pytest_prosody.extraction.ctc.differences import Difference
 from pytest_prosody.extraction.ctc.emissions import Emissions
 
 # The evidence that is needed where the model is sure.
-_ADDED, _AT_STAKE, _MISSING = 14.0, 17.0, 20.0
+_PLAINLY_ADDED, _ADDED, _AT_STAKE, _MISSING = 11.0, 14.0, 17.0, 20.0
 _CHANGED, _MISSING_FIRST, _AMONG_NAMES = 36.0, 42.0, 50.0
 _RIVAL, _RIVAL_PER_LETTER = 3.0, 4.5
 # Factors on that: for each nat of doubt, and where the model makes its worst guesses.
 _PER_DOUBT = 2.5
 _NOT_A_WORD, _FIRST_WORD, _BESIDE_A_MISHEARING, _SLURRED_NUMBER = 1.25, 1.25, 1.6, 2.0
+_PLAIN_BESIDE_A_MISHEARING = 1.25
+_CLOSER, _PLAIN_CLOSER = 0.7, 0.4
+"""The share of an added word's sounds that the text must be too short by."""
 _WORD_SOUNDS, _NEARBY_WORDS, _SENTENCE_WORDS = 3, 4, 6
 _NUMBERS = ("number", "amount")
 _MISHEARD_SHARE, _NOTHING_ALIKE = 0.35, 0.75
@@ -58,9 +61,12 @@ class Suspicion:
         self._before, self._after = difference.around(text)
         around = [*self._before[-1:], *self._written, *self._after[:1]]
         self._in_a_code = any(word.kind in (*_NUMBERS, "free") for word in around)
+        self._is_inside_a_code = all(word.kind in (*_NUMBERS, "free") for word in around)
         self._in_an_amount = any(word.kind == "amount" for word in self._written or around)
         # No run of hard names comes out as a sentence of plain English.
-        plain = sum(word.is_sure for word in speech[difference.heard])
+        sure = [word.text for word in speech[difference.heard] if word.is_sure]
+        self._other_words = set(sure).difference(*(word.ways for word in self._written))
+        plain = len(sure)
         is_plain = plain >= max(_SENTENCE_WORDS, 0.8 * len(self._heard))
         self._loose = [
             word
@@ -90,6 +96,11 @@ class Suspicion:
 
     def _is_the_same_number(self) -> bool:
         before, after = ([word.text for word in side] for side in (self._before, self._after))
+        if not self._expected and meaning.is_drawn_out(before, self._heard, after):
+            return True
+        # This joins the parts of a number. At its edge it is a word like any other.
+        if (self._expected, self._heard) == ([], ["and"]) and not self._is_inside_a_code:
+            return False
         if self._in_an_amount:
             return meaning.same_amount(before, self._expected, self._heard, after)
         return meaning.same_number(before, self._expected, self._heard, after, self._in_a_code)
@@ -98,7 +109,9 @@ class Suspicion:
         """Most change one word, so that a misheard neighbour counts for nothing."""
         nearby = self._caution(_NEARBY_WORDS)
         if in_all := self._needed_for_all_that_was_heard():
-            yield Account(self._heard, in_all * max(nearby, self._caution(0)))
+            # Doubt over which letters were added is no doubt that some were.
+            own = self._caution(0) if self._expected else 1
+            yield Account(self._heard, in_all * max(nearby, own))
         if self._lacks_a_sign_or_point():
             yield Account(self._heard, _CHANGED * nearby)
         for accounts in (self._with_a_rival(), self._with_a_word_less(), self._with_a_word_more()):
@@ -121,7 +134,8 @@ class Suspicion:
                 words = _replaced(self._expected, index, rival)
                 # A slurred number is a changed one only if it is much like the other number.
                 slack = _MISHEARD_SHARE * lexicon.length(words)
-                closer_by = max(0, self._apart - slack) if self._is_slurred_number else 0
+                is_slurred = self._is_slurred_number and rival not in self._other_words
+                closer_by = max(0, self._apart - slack) if is_slurred else 0
                 yield Account(words, _needed_for(word, rival, self._heard), closer_by)
         if all(map(meaning.is_in_an_amount, [*self._expected, *self._heard])):
             yield Account(self._heard, _AT_STAKE)
@@ -139,17 +153,29 @@ class Suspicion:
                 yield Account(_replaced(self._expected, index), needed, half)
 
     def _with_a_word_more(self) -> Iterator[Account]:
-        if any(word.kind == "free" for word in self._written):
-            return
-        for heard in self._speech[self.difference.heard]:
-            word = heard.text
-            counts = heard.is_sure if self._is_slurred_number else lexicon.is_word(word)
-            if counts and word not in meaning.FILLERS:
-                needed = _ADDED if len(word) > 2 else _AT_STAKE
-                needed *= _BESIDE_A_MISHEARING if self._expected else 1
-                for at in range(len(self._expected) + 1):
-                    words = [*self._expected[:at], word, *self._expected[at:]]
-                    yield Account(words, needed, 0.7 * lexicon.length([word]))
+        for index, word in enumerate(self._speech[self.difference.heard]):
+            counts = word.is_sure if self._is_slurred_number else lexicon.is_word(word.text)
+            if not counts or word.text in meaning.FILLERS:
+                continue
+            needed, beside, closer = _ADDED, _BESIDE_A_MISHEARING, _CLOSER
+            if len(word.text) <= 2:
+                needed = _AT_STAKE
+            elif word.is_sure and not meaning.may_be_in_a_code(word.text):
+                needed, beside, closer = _PLAINLY_ADDED, _PLAIN_BESIDE_A_MISHEARING, _PLAIN_CLOSER
+            needed *= beside if self._expected else 1
+            for at in self._places_for(index, word):
+                words = [*self._expected[:at], word.text, *self._expected[at:]]
+                yield Account(words, needed, closer * lexicon.length([word.text]))
+
+    def _places_for(self, index: int, added: Heard) -> Sequence[int]:
+        """Anything may be heard in an address or an abbreviation, but not beside one."""
+        if not any(word.kind == "free" for word in self._written):
+            return range(len(self._expected) + 1)
+        is_plain = (
+            added.is_sure and len(added.text) > 2 and not meaning.may_be_in_a_code(added.text)
+        )
+        edges = {0: 0, len(self._heard) - 1: len(self._expected)}
+        return [edges[index]] if is_plain and len(edges) > 1 and index in edges else []
 
     def _needed_for_all_that_was_heard(self) -> float | None:
         if meaning.FILLERS.issuperset([*self._expected, *self._heard]):
@@ -160,7 +186,7 @@ class Suspicion:
         caution = 1 if all(map(lexicon.is_word, self._heard)) else _NOT_A_WORD
         caution *= _SLURRED_NUMBER if self._is_slurred_number else 1
         if not self._expected:
-            return _MISSING * caution
+            return _AT_STAKE * caution
         caution *= 1 if self.difference.heard.start else _FIRST_WORD
         needed = _AMONG_NAMES if self._loose else _CHANGED
         return needed * caution if self.unexplained > 0.5 else None

@@ -67,6 +67,17 @@ def is_an_address(words: Sequence[str]) -> bool:
     return bool(_ADDRESS.search(" ".join(words)))
 
 
+def may_be_in_a_code(word: str) -> bool:
+    """Whether a reader may say it for a sign, or for a part of an abbreviation."""
+    return (word in _JOINERS and word not in ("and", "the")) or word in _UNITS or is_numeric(word)
+
+
+def is_drawn_out(before: Sequence[str], added: Sequence[str], after: Sequence[str]) -> bool:
+    """A slow "forty nine" is heard as "forty eight nine", which nobody says."""
+    tens, units = (_CARDINALS.get("".join(side), 0) for side in (before[-1:], after[:1]))
+    return list(added) == ["eight"] and 20 <= tens <= 90 and 0 < units < 10
+
+
 def is_at_stake(word: str) -> bool:
     return word in _NEGATIONS or word in _VALUES or (word not in ("a", "i") and bool(rivals(word)))
 
