@@ -66,7 +66,7 @@ def main():
     paths = recordings("read/*.flac")[::2] + recordings("voices/*.mp3")[::2]
     clips = [soundfile.read(path, dtype="float32") for path in paths]
     voices = [frames(*clip) for clip in clips]
-    piper = [[path for path, _ in script_run("ljspeech", n, tuning=True)] for n in range(6)]
+    piper = [[path for path, _ in script_run("ljspeech", n, script="tuning")] for n in range(6)]
     for turns in (recordings("agent/*.flac")[::2], piper[0]):
         voices.append(np.concatenate([frames(*soundfile.read(path)) for path in turns]))
 

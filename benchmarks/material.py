@@ -12,7 +12,7 @@ import parselmouth
 import soundfile
 from parselmouth.praat import call
 
-from benchmarks.texts import SCRIPT, TUNING_SCRIPT
+from benchmarks.texts import SCRIPTS
 from examples.piper_voice import RATE, say
 
 VOICES = ("ljspeech", "john")
@@ -50,13 +50,13 @@ def piper(name, text, voice, **options):
     return made(f"piper/{voice}-{name}.wav", make)
 
 
-def script_run(voice, take, *, noisy=False, tuning=False):
+def script_run(voice, take, *, noisy=False, script="script"):
     """One take of each line of a script, as (path, text). `noisy` is Piper at its most varied."""
     options = {"noise_scale": 1.0, "noise_w_scale": 1.0} if noisy else {}
-    name = f"{'tuning' if tuning else 'script'}{'-noisy' * noisy}"
+    name = script + "-noisy" * noisy
     return [
         (piper(f"{name}-{line}-{take}", text, voice, **options), text)
-        for line, text in enumerate(TUNING_SCRIPT if tuning else SCRIPT)
+        for line, text in enumerate(SCRIPTS[script])
     ]
 
 

@@ -29,7 +29,7 @@ def cell(measure, groups, by):
 
 
 def piper_lines(noisy):
-    runs = [script_run("ljspeech", take, noisy=noisy, tuning=True) for take in range(8)]
+    runs = [script_run("ljspeech", take, noisy=noisy, script="tuning") for take in range(8)]
     return list(zip(*runs, strict=True))
 
 
@@ -39,7 +39,7 @@ if __name__ == "__main__":
         "Piper": (piper_lines(noisy=False), "text"),
         "Piper, noise at 1.0": (piper_lines(noisy=True), "text"),
         "Agent, other words": ([recordings("agent/*.flac")[::2]], None),
-        "Piper, other words": ([script_run("ljspeech", 0, tuning=True)], None),
+        "Piper, other words": ([script_run("ljspeech", 0, script="tuning")], None),
     }
     print_table(
         ["Measure", *material],

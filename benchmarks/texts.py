@@ -23,7 +23,7 @@ TEXTS = [
     "You're very welcome. It was a pleasure talking with you. Enjoy the rest of your weekend.",
 ]
 
-# Two scripts of 25 lines. Defaults are set on the first, and error rates are reported on the second.
+# Scripts of 25 lines. Defaults were set on the first and corrected on the second, and not the third.
 TUNING_SCRIPT = [
     "No.",
     "Okay.",
@@ -78,3 +78,31 @@ SCRIPT = [
     "Thanks for holding. Your order has 4 items, and 3 of them ship today. Should I send the last one separately?",
     "Your lease ends on August 31, 2028, and the rent goes up by 4% after that. If you don't want to stay, tell us 60 days before.",
 ]
+UNSEEN_SCRIPT = [
+    "Yes.",
+    "Sorry.",
+    "Perfect.",
+    "Good morning.",
+    "Just a second.",
+    "Take care.",
+    "Are you ready?",
+    "Where should we send it?",
+    "Was that helpful?",
+    "Which day suits you best?",
+    "I have made a note of that.",
+    "Your access code is 6 2 8 4.",
+    "The fee is $27.80, and it is due on Friday.",
+    "The last bus leaves at 11:20 p.m.",
+    "Your table is booked for May 5th at 7 o'clock.",
+    "Do you want me to send a reminder?",
+    "You will find us at 86 Station Road, on the second floor.",
+    "Open example.com/account and choose a new password.",
+    "If it happens again, ring us on 555-0126.",
+    "Ms. Alvarez has 2 openings on Wednesday afternoon.",
+    "Your claim was not accepted, but you can appeal within 14 days.",
+    "Room 318 is ready, and breakfast is served from 6 to 10.",
+    "Forward the receipt to refunds@example.org, with reference 4471.",
+    "I checked with the warehouse. They have 12 left in blue, and none in green. Would you like me to reserve one?",
+    "Your policy runs until November 30, 2027, and covers up to 75% of the cost. If anything changes, please let us know within a month.",
+]
+SCRIPTS = {"tuning": TUNING_SCRIPT, "script": SCRIPT, "unseen": UNSEEN_SCRIPT}

@@ -63,10 +63,10 @@ def scripted_turns():
     return {path.stem: (path, row["text"]) for path, row in listed("scripted")}
 
 
-def suites(voice, takes, tuning=False):
+def suites(voice, takes, script="script"):
     noises = (False,) if voice == "cori" else (False, True)
     return [
-        script_run(voice, n, noisy=noisy, tuning=tuning) for n in range(takes) for noisy in noises
+        script_run(voice, n, noisy=noisy, script=script) for n in range(takes) for noisy in noises
     ]
 
 
@@ -161,7 +161,7 @@ def whole_suites():
     for name, runs in {
         "ljspeech, script": suites("ljspeech", 8),
         "john, script": suites("john", 12),
-        "john, other script": suites("john", 3, tuning=True),
+        "john, other script": suites("john", 3, script="tuning"),
         "cori, script": suites("cori", 2),
     }.items():
         red = [counted([any(accused(run, given)) for run in runs]) for given in (True, False)]

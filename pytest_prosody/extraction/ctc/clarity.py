@@ -22,6 +22,8 @@ _USUAL_SCATTER, _TIMES_THE_SURE, _ENOUGH_WORDS = (0.09, 0.25), 4.5, 8
 _GARBLED = 7.5
 _MOST_FOR_A_WORD = 4.6
 """One or two odd words are a name."""
+_LONG_NAME = 0.7
+"""In seconds. Babble that is heard as one longer word counts as several."""
 
 
 class Heard(NamedTuple):
@@ -100,7 +102,7 @@ def _scattered_runs(words: Sequence[Heard]) -> Iterator[tuple[slice, float]]:
     """Each run whose summed scatter is highest. It is over once clear speech has outweighed it."""
     start, stop, total, peak = 0, 0, 0.0, 0.0
     for index, word in enumerate(words):
-        total += min(word.scatter, _MOST_FOR_A_WORD)
+        total += min(word.scatter, _MOST_FOR_A_WORD * max(1, (word.end - word.start) / _LONG_NAME))
         if total > peak:
             stop, peak = index + 1, total
         if total <= max(0.0, peak - 2 * _GARBLED) or index == len(words) - 1:
