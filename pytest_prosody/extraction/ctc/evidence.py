@@ -194,7 +194,7 @@ class Suspicion:
     def _lacks_a_sign_or_point(self) -> bool:
         """However the words beside it are slurred, the amount is then another."""
         return any(
-            word in (("minus", "number"), ("point", "amount"))
+            (word.text, word.kind) in (("minus", "number"), ("point", "amount"))
             and partial_ratio(word.text, "".join(self._heard)) < _TRACE
             for word in self._written
         )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pytest_prosody.extraction.waveform.dips import find_dips
 from pytest_prosody.extraction.waveform.pieces import Floats, Piece, decibels, framed
 
 LONGEST_GAP_SECONDS = 3.0
@@ -29,11 +30,16 @@ class Gap(NamedTuple):
     """The levels at its edges."""
 
 
-def find_gaps(piece: Piece) -> Iterator[Gap]:
+def find_gaps_and_dips(piece: Piece) -> tuple[list[Gap], list[float]]:
     hop = round(piece.rate / _STEPS_PER_SECOND)
     if len(piece.samples) < _SURROUNDINGS * hop:
-        return
+        return [], []
     levels = _levels(piece, hop)
+    dips = [piece.time((step + _WINDOW / 2) * hop) for step in find_dips(levels).tolist()]
+    return list(_gaps(piece, levels, hop)), dips
+
+
+def _gaps(piece: Piece, levels: Floats, hop: int) -> Iterator[Gap]:
     resumed = 0
     for stop in _stops(levels):
         if stop >= resumed and (gap := _gap_from(stop, levels)):

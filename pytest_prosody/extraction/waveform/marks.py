@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pytest_prosody.extraction.speech import levels, loud_level
 from pytest_prosody.extraction.turn import Turn, feature
 from pytest_prosody.extraction.waveform.ceilings import Ceiling, find_ceilings
-from pytest_prosody.extraction.waveform.gaps import LONGEST_GAP_SECONDS, Gap, find_gaps
+from pytest_prosody.extraction.waveform.gaps import LONGEST_GAP_SECONDS, Gap, find_gaps_and_dips
 from pytest_prosody.extraction.waveform.impulses import Impulse, find_impulses
 from pytest_prosody.extraction.waveform.misread import Encoding, true_encoding
 from pytest_prosody.extraction.waveform.pieces import pieces
@@ -26,6 +26,7 @@ class Marks:
     loud: float
     """The level, in dB of full scale, against which the others are taken."""
     gaps: tuple[Gap, ...]
+    dips: tuple[float, ...]
     impulses: tuple[Impulse, ...]
     ceilings: tuple[Ceiling, ...]
     replays: tuple[Replay, ...]
@@ -42,15 +43,18 @@ def _reference(levels: NDArray[np.float64]) -> float:
     return max(loud_level(levels), vowel - _STRESS_DB, _QUIETEST_DBFS)
 
 
-@feature(version=9, uses=(levels,))
+@feature(version=11, uses=(levels,))
 def marks(turn: Turn) -> Marks:
     clip, loud = turn.clip, _reference(levels(turn))
     scale = 10 ** (loud / 20)
     gaps: list[Gap] = []
+    dips: list[float] = []
     impulses: list[Impulse] = []
     ceilings: list[Ceiling] = []
     for piece in pieces(clip, scale, margin=LONGEST_GAP_SECONDS + 0.1):
-        gaps += (each for each in find_gaps(piece) if piece.owns(each.start))
+        hard, soft = find_gaps_and_dips(piece)
+        gaps += (each for each in hard if piece.owns(each.start))
+        dips += filter(piece.owns, soft)
         impulses += (each for each in find_impulses(piece) if piece.owns(each.start))
         ceilings += find_ceilings(piece)
     steadiness = find_steadiness(clip.samples, scale)
@@ -58,6 +62,7 @@ def marks(turn: Turn) -> Marks:
     return Marks(
         loud,
         tuple(gaps),
+        tuple(dips),
         tuple(impulses),
         tuple(ceilings),
         tuple(find_replays(clip.samples, scale)),

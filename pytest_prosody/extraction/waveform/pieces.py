@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from pytest_prosody.extraction import power
 
 _PIECE_SECONDS = 32
 
+_Float = TypeVar("_Float", np.float32, np.float64)
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 # Against loud speech, nothing under this can be heard.
@@ -55,9 +56,9 @@ def framed(samples: Samples, size: int) -> Samples:
     return samples[: len(samples) // size * size].reshape(-1, size)
 
 
-def running(rows: int, power: Samples, pick: np.ufunc) -> Samples:
+def running(rows: int, power: NDArray[_Float], pick: np.ufunc) -> NDArray[_Float]:
     """The least or the most over that many rows from each, with silence after the end."""
-    silence = np.zeros((rows - 1, *power.shape[1:]), np.float32)
+    silence = np.zeros((rows - 1, *power.shape[1:]), power.dtype)
     picked, covered = np.concatenate([power, silence]), 1
     while covered < rows:
         shift = min(covered, rows - covered)

@@ -79,8 +79,16 @@ def _follow(samples: Samples, at: int, lag: int, loud: float) -> Replay | None:
     span = first + start * _FRAME, first + end * _FRAME
     if len(heard) < 3 or _loudest(samples[slice(*span)]) < _QUIETEST_REPLAY * loud:
         return None
-    vowel = _periodicity(now[max(start, centre - 15) * _FRAME : min(end, centre + 15) * _FRAME])
+
+    def periodicity(frame: int, reach: int) -> float:
+        around = max(start, frame - reach), min(end, frame + reach)
+        return _periodicity(now[around[0] * _FRAME : around[1] * _FRAME])
+
+    vowel = periodicity(centre, 15)
     if vowel < _PURE_TONE or np.median(heard) > vowel - _BEYOND_A_VOWEL:
+        return None
+    # A whine is alone in a pause, and its match may lie at the very edge of the speech.
+    if all(periodicity(start + (end - start) * part // 3, 6) < _PURE_TONE for part in (1, 2)):
         return None
     begins, ends, ago = (float(count / MODEL_RATE) for count in (*span, lag))
     return Replay(begins, ends, ago, float(np.median(heard)), len(heard) * _FRAME / MODEL_RATE)

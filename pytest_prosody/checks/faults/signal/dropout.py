@@ -1,6 +1,7 @@
-"""The signal stops and resumes with hard edges inside speech."""
+"""The signal stops and resumes with hard edges inside speech, or dips on a beat."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from statistics import median
 
 from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
@@ -23,6 +24,8 @@ _CLOSURE_DEPTH = 25.0
 _LONGEST_BURST_SECONDS = 0.045
 # A codec softens the edges. Three gaps in ten seconds may each be this much softer.
 _SOFTER, _CLUSTER_SECONDS = 5.0, 10.0
+# A dip has no edges to measure, so it counts as the shortest gap.
+_FEWEST_DIPS, _DIP_MS = 7, 3.0
 
 
 def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
@@ -35,7 +38,27 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
     members, period = recurrence([gap.start for gap in gaps], _sure(gaps), _TIMING_SECONDS)
     found = [gaps[index] for index in members]
     longest = max((1000 * (gap.end - gap.start) for gap in found), default=0.0)
+    if not period and (faded := _faded_chunks(turn, len(found))) and limit < _DIP_MS:
+        return Finding(max(longest, _DIP_MS), [faded])
     return Finding(longest, [_hit(turn, found, period, longest)] if longest > limit else [])
+
+
+def _faded_chunks(turn: Turn, hard_gaps: int) -> Hit | None:
+    """Soft edges show nothing singly, but no voice dips on a beat."""
+    dips = marks(turn).dips
+    if len(dips) < _FEWEST_DIPS:
+        return None
+    members, period = recurrence(dips, [False] * len(dips), _TIMING_SECONDS)
+    on_beat = [dips[index] for index in members]
+    # Chance lines up a few dips in any long turn, but leaves most of the beats empty.
+    steps = [later - earlier for earlier, later in pairwise(on_beat)]
+    in_a_row = sum(step < 1.5 * period for step in steps) if period else 0
+    if len(on_beat) < max(_FEWEST_DIPS, hard_gaps) or in_a_row < len(steps) / 2:
+        return None
+    message = f"dips {len(on_beat)} times, {when(on_beat, period, turn.audio.offset)}"
+    cause = "each chunk is faded in and out"
+    start, end = on_beat[0], on_beat[-1]
+    return Hit(start, end, message, _DIP_MS, times=len(on_beat), period=period, cause=cause)
 
 
 def _apart_from_bursts(found: Marks) -> list[Gap]:
