@@ -10,6 +10,7 @@ import av
 import numpy as np
 import soundfile
 import soxr
+from scipy.signal.windows import tukey
 
 
 def loud_rms(samples, rate):
@@ -93,6 +94,14 @@ def holes(samples, rate, times, seconds, hold=False):
     for at in _indices(times, rate):
         spoiled[at : at + round(seconds * rate)] = samples[at - 1] * hold
     return spoiled
+
+
+def faded_chunks(samples, rate, period, fade, pause=0.0):
+    """Each chunk is faded in and out, and followed by that much silence."""
+    size = round(period * rate)
+    window = tukey(size, 2 * fade / period)
+    chunks = np.pad(samples, (0, -len(samples) % size)).reshape(-1, size) * window
+    return np.pad(chunks, ((0, 0), (0, round(pause * rate)))).ravel().astype(np.float32)
 
 
 def replayed(samples, rate, at, seconds, times=1):

@@ -22,6 +22,7 @@ from benchmarks.material import (
     sox,
     with_pitch,
 )
+from benchmarks.second_opinion import heard, is_misspoken
 from benchmarks.texts import TEXTS
 from pytest_prosody import Audio, Settings, find_faults
 from pytest_prosody.checks.drift.comparison import Comparison, Request
@@ -31,7 +32,7 @@ from pytest_prosody.extraction.measures import MEASURES
 DRAWS = 200
 RATE_ERROR = 24_000 / 22_050
 GREETING = "Hello! How can I help you today?"
-SCRIPT_TAKES = {"john": 12, "ljspeech": 8}
+SCRIPT_TAKES = {"ljspeech": 16, "john": 16, "cori": 8}
 
 
 @cache
@@ -220,36 +221,70 @@ def has_fault(clip):
     return not find_faults(Audio(clip[0], text=clip[1])).passed
 
 
-def suite_rows(voice, noisy):
-    """A script of 25 lines, with a test for each line. A run is red if any of them fails."""
-    runs = [script_run(voice, take, noisy=noisy) for take in range(SCRIPT_TAKES[voice])]
-    lines = list(zip(*runs, strict=True))
+def suite_lines(voice, noisy):
+    """The takes of each line of the script that nothing was set on."""
+    takes = range(SCRIPT_TAKES[voice])
+    runs = [script_run(voice, take, noisy=noisy, script="unseen") for take in takes]
+    return list(zip(*runs, strict=True))
+
+
+def without_slips(lines):
+    """Less the takes that fail and that another recogniser hears wrongly too."""
+    accused = [clip for line in lines for clip in line if has_fault(clip)]
+    slips = {clip for clip in accused if is_misspoken(*clip)}
+    for clip in accused:
+        print(
+            f"  {'slip' if clip in slips else 'good'} {clip[0].stem}: {heard(clip[0])}",
+            file=sys.stderr,
+        )
+    kept = ([clip for clip in line if clip not in slips] for line in lines)
+    return [line for line in kept if len(line) > 1], len(slips)
+
+
+def at_its_own_pace(lines):
+    """As from a voice that picks a tempo for each take, and shows it in nothing else."""
+    return [
+        [(sox(path, "tempo", "-s", f"{random.gauss(1, 0.03):.2f}"), text) for path, text in line]
+        for line in lines
+    ]
+
+
+def suite_row(title, lines):
+    """A test for each line. A run is red if any of them fails."""
 
     def draw(golden_takes, pool=None):
-        new = [random.choice(line[:pool]) for line in lines]
-        others = (
-            [clip for clip in line if clip != own] for line, own in zip(lines, new, strict=True)
-        )
-        return list(zip(new, (random.sample(each, golden_takes) for each in others), strict=True))
+        for line in lines:
+            new = random.choice(line[:pool])
+            others = [clip for clip in line if clip != new]
+            yield new, random.sample(others, min(golden_takes, len(others)))
 
     def is_red(tests):
         return any(drifts([new], golden) for new, golden in tests)
 
-    def at_tempo(tests, factor):
-        return [
-            ((sox(path, "tempo", "-s", factor), text), golden) for (path, text), golden in tests
-        ]
+    def at_tempo(factor):
+        for (path, text), golden in draw(6, pool=4):
+            yield (sox(path, "tempo", "-s", factor), text), golden
 
-    for golden_takes, baseline in ((1, "one take"), (6, "after five runs of learning")):
-        suites = [draw(golden_takes) for _ in range(DRAWS)]
+    cells = []
+    for golden_takes in (1, 6):
+        suites = [list(draw(golden_takes)) for _ in range(DRAWS)]
         red = list(map(is_red, suites))
         faulty = [any(has_fault(new) for new, _ in tests) for tests in suites]
-        changed = (
-            percent([is_red(at_tempo(draw(golden_takes, 2), factor)) for _ in range(DRAWS // 2)])
-            for factor in (1.1, 0.9)
-        )
-        either = list(map(max, red, faulty))
-        yield voice + ", noise at 1.0" * noisy, baseline, percent(red), percent(either), *changed
+        cells.append(f"{percent(red)}, {percent(list(map(max, red, faulty)))}")
+    changed = (percent([is_red(at_tempo(by)) for _ in range(DRAWS // 2)]) for by in (1.1, 0.9))
+    return title, *cells, ", ".join(changed)
+
+
+def all_suite_rows():
+    for voice in SCRIPT_TAKES:
+        for noisy in (False, True) if voice in VOICES else (False,):
+            title, lines = voice + ", noise at 1.0" * noisy, suite_lines(voice, noisy)
+            yield suite_row(title, lines)
+            good, slips = without_slips(lines)
+            if slips:
+                yield suite_row(f"{title}, less {slips} misspoken takes", good)
+    paced = at_its_own_pace([line[:10] for line in suite_lines("ljspeech", False)])
+    yield suite_row("ljspeech, each take at its own tempo (SD 3%)", paced)
 
 
 def print_sets():
@@ -261,9 +296,8 @@ def print_greetings():
 
 
 def print_suites():
-    header = ["Voice", "Baseline", "Unchanged: red", "With fault tests", "Tempo +10%", "Tempo -10%"]
-    cases = ((voice, noisy) for voice in SCRIPT_TAKES for noisy in (False, True))
-    print_table(header, (row for case in cases for row in suite_rows(*case)))
+    header = ["Voice", "One take: red from drift, or any", "After learning", "Tempo +10%, -10%"]
+    print_table(header, all_suite_rows())
 
 
 if __name__ == "__main__":

@@ -77,6 +77,13 @@ def _at(spoil):
 
 CASES = (
     Case("A gap after each chunk, ms", "dropout", _seams, (20, 5), (3,)),
+    Case(
+        "Chunks of 250 ms faded in and out, ms",
+        "dropout",
+        lambda x, rate, at, ms, seed: d.faded_chunks(x, rate, 0.25, ms / 1000),
+        (20,),
+        (10, 5),
+    ),
     Case("Four holes, ms", "dropout", _holes, (80, 20), (10, 5, 3)),
     Case("One underrun, s", "dropout", _at(d.gaps), (0.35, 0.1), (0.02, 0.003)),
     Case("A click every 250 ms, dB", "click", _clicks, (12, 6), (0, -6, -12)),

@@ -1,8 +1,8 @@
 """How often `wrong_words` and `garbled` are right: python -m benchmarks.words [table ...]
 
 The limits were set on Piper's ljspeech, the even-numbered Kokoro clips, the Edge voices and the
-agent in `scripted/`, then corrected on john's takes of SCRIPT and HARD and on one Kokoro clip.
-They have not seen cori, john's other takes, or any of the errors and babble that are made here.
+agent in `scripted/`, then corrected on Piper's takes of SCRIPT and HARD and on one Kokoro clip.
+They have not seen UNSEEN_SCRIPT, or the babble that is made here.
 """
 
 import csv
@@ -63,7 +63,7 @@ def scripted_turns():
     return {path.stem: (path, row["text"]) for path, row in listed("scripted")}
 
 
-def suites(voice, takes, script="script"):
+def suites(voice, takes, script="unseen"):
     noises = (False,) if voice == "cori" else (False, True)
     return [
         script_run(voice, n, noisy=noisy, script=script) for n in range(takes) for noisy in noises
@@ -73,8 +73,10 @@ def suites(voice, takes, script="script"):
 def true_turns():
     untrue = {*CHANGED_NUMBERS, *CHANGED_LETTERS, *MISSING_SENTENCES, *ADDED_SENTENCES}
     return {
-        "Piper john, script": script_run("john", 0) + script_run("john", 0, noisy=True),
-        "Piper cori, script": script_run("cori", 0),
+        **{
+            f"Piper {voice}, script": [clip for run in suites(voice, 1) for clip in run]
+            for voice in ("ljspeech", "john", "cori")
+        },
         "Piper john, sentences": [(piper(f"{n}-0", t, "john"), t) for n, t in enumerate(TEXTS)],
         "Piper john, hard texts": [(piper(f"hard-{n}", t, "john"), t) for n, t in enumerate(HARD)],
         "Kokoro": [(path, KOKORO) for path in recordings("tts/kokoro*")],
@@ -161,7 +163,7 @@ def whole_suites():
     for name, runs in {
         "ljspeech, script": suites("ljspeech", 8),
         "john, script": suites("john", 12),
-        "john, other script": suites("john", 3, script="tuning"),
+        "john, long numbers": suites("john", 12, script="script"),
         "cori, script": suites("cori", 2),
     }.items():
         red = [counted([any(accused(run, given)) for run in runs]) for given in (True, False)]

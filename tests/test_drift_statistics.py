@@ -194,3 +194,14 @@ def test_a_take_with_a_narrower_band_is_not_called_another_voice():
     assert "timbre" not in found.problems[0].message
     assert not found.results["timbre"].fails
     assert compared([take(0, timbre=(4.0, 3.0))], golden[:1]).results["timbre"].value == 5
+
+
+def test_lines_that_all_move_one_way_have_drifted_however_noisy_the_default():
+    golden = [take(line, seconds=2, f0_mean=200) for line in range(12)]
+
+    def moved(ratios):
+        return [spoiled(each, "f0_mean", ratio) for each, ratio in zip(golden, ratios, strict=True)]
+
+    assert fails(moved([1.04] * 12), golden)
+    assert not fails(moved([1.02] * 12), golden)
+    assert not fails(moved([1.09, 0.99] * 6), golden)

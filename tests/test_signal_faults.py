@@ -277,3 +277,17 @@ def test_a_failing_test_names_the_fault_and_its_cause(project):
     result = project.runpytest_subprocess()
     result.assert_outcomes(failed=1)
     result.stdout.fnmatch_lines(["*one every 325 ms*chunks of 320 ms are joined with silence*"])
+
+
+@pytest.mark.parametrize(("period", "pause"), [(0.25, 0), (0.25, 0.08), (0.4, 0)])
+def test_chunks_that_are_faded_in_and_out_are_a_dropout(period, pause):
+    (fault,) = faults(damage.faded_chunks(LONG, RATE, period, 0.02, pause))
+    assert (fault.kind, fault.cause) == ("dropout", "each chunk is faded in and out")
+    assert fault.period == pytest.approx(period + pause, abs=0.002)
+
+
+@pytest.mark.parametrize("hertz", [3000, 6000])
+def test_a_whine_that_is_alone_in_the_pauses_is_no_repeat(hertz):
+    speech = np.concatenate([silence(0.3), LONG, silence(0.3)])
+    whine = 0.02 * np.sin(2 * np.pi * hertz * np.arange(len(speech)) / RATE)
+    assert "repeat" not in names(speech + whine)

@@ -270,3 +270,23 @@ def test_an_expressive_voice_keeps_its_sound(data):
     paths = sorted((data / "audio" / "greeting").glob("*.flac"))[1::2]
     takes = [Audio(path, text="Hello! How can I help you today?") for path in paths]
     assert not any(named(*pair, metrics=SIX) for pair in combinations(takes, 2))
+
+
+def test_one_opening_pause_in_room_tone_is_chance_and_padding_is_not():
+    speech = samples(SHORT[1])
+    tone = damage.sound("white", 2, RATE) * damage.loud_rms(speech, RATE) * 10 ** (-58 / 20)
+
+    def fails(lead, lines=1):
+        late = np.concatenate([lead, speech])
+        takes = (as_lines([(each, RATE)] * lines, "abcdefghij"[:lines]) for each in (late, speech))
+        return not compare(*takes, "leading_silence").passed
+
+    assert not fails(tone[: round(0.9 * RATE)])
+    assert fails(silence(0.5))
+    assert fails(tone[: round(1.5 * RATE)])
+    assert fails(tone[: round(0.5 * RATE)], lines=10)
+
+
+def test_a_loud_sibilant_does_not_make_one_word_another_voice():
+    takes = as_lines(synthesised(["Yes."] * 16, voice="john", noise_scale=1.0), ["Yes."] * 16)
+    assert all(compare(*pair, "timbre").passed for pair in combinations(takes, 2))

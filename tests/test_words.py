@@ -43,6 +43,7 @@ def wrong(text, heard):
         ("It was approved.", "it was not approved", ("", "not")),
         ("We can't ship it.", "we can ship it", ("can't", "can")),
         ("Yes.", "no", ("yes", "no")),
+        ("It has 4 items, 3 are here.", "it has four items and three are here", ("", "and")),
         ("It was approved today.", "it was declined today", ("approved", "declined")),
         ("Please hold the line.", "please please hold the line", ("", "please")),
         ("Please ask Dr. Okafor about it.", "please ask doctor about it", ("okafor", "")),
@@ -155,6 +156,9 @@ def test_words_skipped_inside_a_price_are_quoted_from_the_reading_that_was_used(
         ),
         ("Mail j_lee@example.org now.", "mail jay underscore lee at example dot ork now"),
         ("Well, um, that is fine.", "well that is uh fine"),
+        ("We fly from NY to LA ASAP.", "we fly from new york to los angeles as soon as possible"),
+        ("Come at 9 AM to the HQ, OK?", "come at nine in the morning to the head quarters okay"),
+        ("It costs 49 dollars.", "it costs forty eight nine dollars"),
     ],
 )
 def test_mishearing_and_other_readings_accuse_nobody(text, heard):
@@ -339,3 +343,19 @@ def test_reported_failures_get_their_names(data, name, kind):
 )
 def test_takes_of_one_line_differ_only_by_their_words(golden, take, text, difference):
     assert different_words(golden, take, text) == difference
+
+
+@pytest.mark.parametrize(
+    ("text", "heard", "word"),
+    [
+        ("Write to help@acme.com questions.", "write to help at acme dot come with questions", "with"),
+        ("Your PIN in 4 8 2 6.", "your pea eye an ends in four eight two six", "ends"),
+        ("Your leaves today.", "you flight leaves today", "flight"),
+        ("Mrs. Okafor call you.", "missus ackafer will call you", "will"),
+        ("Give 0.1 ml today.", "give zero point five amel today", "five"),
+        ("It costs 40 dollars.", "it costs forty eight dollars", "eight"),
+    ],
+)
+def test_a_wrong_word_is_found_beside_a_code_a_name_or_a_mishearing(text, heard, word):
+    ((_, found),) = wrong(text, heard)
+    assert word in found.split()

@@ -111,12 +111,13 @@ def shift_of_set(measure: Measure, samples: Sequence[Sample], alpha: float) -> S
         )
         for side in ([each.new for each in samples], [each.golden for each in samples])
     )
-    in_step = not measure.is_distance and _chance_of_as_many(moves[:, 0] * change > 0) < alpha
-    if measure.noise.has_strays and len(samples) >= _MANY_LINES and _is_steady(samples):
-        alpha *= _MORE_FOR_MANY_LINES
     margin = error * reach(measure.noise, samples, alpha)
-    if in_step:
-        margin = min(margin, _JUST_UNDER * abs(change))
+    # Many steady lines get one more way to fail.
+    if len(samples) >= _MANY_LINES and _is_steady(samples) and not measure.is_distance:
+        if measure.noise.has_strays:
+            margin = error * reach(measure.noise, samples, alpha * _MORE_FOR_MANY_LINES)
+        elif _chance_of_as_many(moves[:, 0] * change > 0) < alpha:
+            margin = min(margin, _JUST_UNDER * abs(change))
     return Shift(change if measure.is_distance else value, golden, change, margin, error)
 
 

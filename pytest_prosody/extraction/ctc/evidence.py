@@ -160,7 +160,7 @@ class Suspicion:
             needed, beside, closer = _ADDED, _BESIDE_A_MISHEARING, _CLOSER
             if len(word.text) <= 2:
                 needed = _AT_STAKE
-            elif word.is_sure and not meaning.may_be_in_a_code(word.text):
+            elif _is_plain(word):
                 needed, beside, closer = _PLAINLY_ADDED, _PLAIN_BESIDE_A_MISHEARING, _PLAIN_CLOSER
             needed *= beside if self._expected else 1
             for at in self._places_for(index, word):
@@ -171,11 +171,13 @@ class Suspicion:
         """Anything may be heard in an address or an abbreviation, but not beside one."""
         if not any(word.kind == "free" for word in self._written):
             return range(len(self._expected) + 1)
-        is_plain = (
-            added.is_sure and len(added.text) > 2 and not meaning.may_be_in_a_code(added.text)
-        )
-        edges = {0: 0, len(self._heard) - 1: len(self._expected)}
-        return [edges[index]] if is_plain and len(edges) > 1 and index in edges else []
+        rest, letters = _replaced(self._heard, index), "".join(self._expected)
+        if not (rest and _is_plain(added) and index in (0, len(rest))):
+            return []
+        # An abbreviation may be said in full, as "NY" is.
+        is_its_own = added.text[0] == letters[-1 if index else 0]
+        is_heard = lexicon.distance(self._expected, rest) <= lexicon.length(self._expected) / 2
+        return [len(self._expected) if index else 0] if is_heard and not is_its_own else []
 
     def _needed_for_all_that_was_heard(self) -> float | None:
         if meaning.FILLERS.issuperset([*self._expected, *self._heard]):
@@ -240,6 +242,10 @@ def _needed_for(word: str, rival: str, heard: list[str]) -> float:
 
 def _replaced(words: list[str], index: int, *others: str) -> list[str]:
     return [*words[:index], *others, *words[index + 1 :]]
+
+
+def _is_plain(word: Heard) -> bool:
+    return word.is_sure and len(word.text) > 2 and not meaning.may_be_in_a_code(word.text)
 
 
 def _is_loose(word: Written) -> bool:

@@ -1,0 +1,42 @@
+"""Whether another recogniser, Whisper small, also hears other words than a take's text."""
+
+import re
+from functools import cache
+
+import soundfile
+import soxr
+from rapidfuzz.fuzz import ratio
+
+from benchmarks.material import made
+
+MODEL, RATE = "openai/whisper-small", 16_000
+_SAME_WORDS = 85
+
+
+@cache
+def _whisper():
+    from transformers import WhisperForConditionalGeneration, WhisperProcessor
+
+    return WhisperProcessor.from_pretrained(MODEL), WhisperForConditionalGeneration.from_pretrained(
+        MODEL
+    )
+
+
+def heard(path):
+    def listen(to):
+        processor, model = _whisper()
+        samples = soxr.resample(*soundfile.read(path, dtype="float32"), RATE)
+        features = processor(samples, sampling_rate=RATE, return_tensors="pt").input_features
+        (tokens,) = model.generate(features, language="en", max_new_tokens=100)
+        to.write_text(processor.decode(tokens, skip_special_tokens=True), encoding="utf-8")
+
+    return made(f"whisper/{path.stem}.txt", listen).read_text(encoding="utf-8").strip()
+
+
+def is_misspoken(path, text):
+    """Whether it hears other digits, or over 15% of other letters."""
+    digits, letters = (
+        [re.sub(others, "", each.lower()) for each in (text, heard(path))]
+        for others in (r"\D", "[^a-z]")
+    )
+    return digits[0] != digits[1] or ratio(*letters) < _SAME_WORDS

@@ -1,0 +1,136 @@
+"""Changes of tempo that a line's length alone cannot show."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks import damage
+from pytest_prosody import Audio, ProsodyError, compare
+from pytest_prosody.checks.drift.baseline_files import Baseline, BaselineFile
+from pytest_prosody.checks.drift.comparison import Comparison, Request
+from pytest_prosody.checks.drift.sides import Side
+from pytest_prosody.checks.drift.takes import Take
+from speech import RATE, SHORT, altered, samples, silence, synthesised, text_of
+
+WORDS = [f"word{letter}" for letter in "abcdefghijklmnopqrstuvwx"]
+USUAL = np.random.default_rng(0).uniform(0.15, 0.55, len(WORDS))
+LINE = (
+    "I checked with the warehouse, and they have a few left in blue, but none in green, "
+    "so tell me whether you would like me to put one aside for you."
+)
+
+
+def said(random, tempo=1.0, pause=0.0, pitch=200.0, words=WORDS):
+    """A take whose words vary by 8%, with a pause in the middle that is often long."""
+    steps = USUAL * random.lognormal(0, 0.08, len(WORDS))
+    steps[12] += pause + random.exponential(0.25)
+    times = np.append(0, steps.cumsum()) / tempo
+    return Take(
+        name="audio",
+        text="the line",
+        heard=" ".join(words),
+        words=len(words),
+        values={"f0_mean": pitch, "speech_rate": 60 * len(words) / times[-1]},
+        voiced_seconds=4,
+        speech_seconds=times[-1],
+        pauses=1,
+        pitch_unreliable=False,
+        above_floor={},
+        word_times=tuple(times),
+    )
+
+
+def pace(take, golden):
+    found = Comparison(Side([take]), Side(golden), Request(["speech_rate"], (), {}))
+    return found.results["speech_rate"]
+
+
+def share_failing(draws=150, golden=said, timed=True, **change):
+    random = np.random.default_rng(1)
+    failed = 0
+    for _ in range(draws):
+        take = said(random, **change)
+        take = take if timed else replace(take, word_times=())
+        failed += pace(take, [golden(random) for _ in range(6)]).fails
+    return failed / draws
+
+
+@pytest.mark.parametrize("tempo", [1.1, 0.9])
+def test_learned_word_times_show_what_the_length_hides(tempo):
+    assert share_failing(tempo=tempo) > 0.7
+    assert share_failing(tempo=tempo, timed=False) < 0.2
+
+
+def test_chance_and_one_long_pause_are_no_change_of_tempo():
+    assert share_failing(400) == share_failing(400, timed=False) < 0.01
+    assert share_failing(pause=0.5) <= share_failing(pause=0.5, timed=False)
+
+
+def test_a_voice_that_picks_a_style_for_each_take_gets_no_narrower_limit():
+    def lively(random):
+        return said(random, pitch=200 * random.lognormal(0, 0.15))
+
+    assert share_failing(golden=lively, tempo=1.1) < 0.3
+
+
+def test_a_misheard_word_leaves_the_others_to_be_timed():
+    assert share_failing(tempo=1.1, words=[*WORDS[:5], "wordff", *WORDS[6:]]) > 0.7
+
+
+@settings(max_examples=40)
+@given(seed=st.integers(0, 10**6), step=st.sampled_from([1.02, 0.98]))
+def test_a_larger_change_of_tempo_never_turns_a_failure_into_a_pass(seed, step):
+    golden = [said(np.random.default_rng([seed, take])) for take in range(6)]
+    results = [pace(said(np.random.default_rng(seed), step**n), golden) for n in range(14)]
+    verdicts = [each.status == ("high" if step > 1 else "low") for each in results]
+    assert verdicts == sorted(verdicts)
+    for each in results:
+        assert each.fails != (each.band[0] <= each.value <= each.band[1])
+
+
+def test_six_piper_takes_of_one_line_show_a_change_of_tempo():
+    *golden, fresh = synthesised([LINE] * 7, voice="john")
+
+    def status(samples, rate):
+        lines = [Audio(x, sample_rate=rate, text=LINE) for x in (samples, *(x for x, _ in golden))]
+        return compare(lines[0], lines[1:])["speech_rate"].status
+
+    assert status(*fresh) == "ok"
+    assert status(*altered(*fresh, tempo=1.14)) == "high"
+    assert status(*altered(*fresh, tempo=0.87)) == "low"
+
+
+@pytest.mark.parametrize("tempo", [0.87, 1.15, 1.5])
+def test_a_stretched_copy_fails_in_any_language_and_without_text(tempo):
+    golden = samples(SHORT[1])
+    stretched = np.concatenate([altered(golden, tempo=tempo)[0], silence(1)])
+    takes = [Audio(each, sample_rate=RATE, language="de") for each in (stretched, golden)]
+    assert compare(*takes)["duration"].status == ("low" if tempo > 1 else "high")
+
+
+def test_a_fresh_take_is_no_copy_and_a_coded_one_has_not_drifted():
+    golden, text = samples(SHORT[1]), text_of(SHORT[1])
+    stored = Audio(golden, sample_rate=RATE, text=text)
+    coded = compare(Audio(damage.coded(golden, RATE, "mp3"), sample_rate=RATE, text=text), stored)
+    assert coded.passed
+    (copy,) = coded.takes
+    assert copy.is_the_rendering_of(compare(stored, stored).takes[0])
+    for x, rate in synthesised([text] * 3):
+        (fresh,) = compare(Audio(x, sample_rate=rate, text=text), stored).takes
+        assert not fresh.is_the_rendering_of(copy)
+
+
+@pytest.mark.parametrize("damaged", [{"word_times": [0.1, 0.2]}, {"contour": "no"}])
+def test_a_baseline_with_damaged_timing_is_refused(tmp_path, damaged):
+    report, file = compare(SHORT[1], SHORT[1]), BaselineFile(tmp_path / "test_it.py", "t", "drift")
+    file.write(Baseline(report.instrument, list(report.takes)))
+    assert file.read().takes == list(report.takes)
+    content = json.loads(file.path.read_text())
+    content["takes"][0] |= damaged
+    file.path.write_text(json.dumps(content))
+    with pytest.raises(ProsodyError, match=next(iter(damaged))):
+        file.read()
