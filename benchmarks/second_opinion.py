@@ -6,17 +6,17 @@ from functools import cache
 import soundfile
 import soxr
 from rapidfuzz.fuzz import ratio
+from transformers import WhisperForConditionalGeneration, WhisperProcessor
+from transformers.models.whisper.english_normalizer import EnglishNumberNormalizer
 
 from benchmarks.material import made
 
 MODEL, RATE = "openai/whisper-small", 16_000
-_SAME_WORDS = 85
+_SAME_WORDS = 95
 
 
 @cache
 def _whisper():
-    from transformers import WhisperForConditionalGeneration, WhisperProcessor
-
     return WhisperProcessor.from_pretrained(MODEL), WhisperForConditionalGeneration.from_pretrained(
         MODEL
     )
@@ -34,9 +34,9 @@ def heard(path):
 
 
 def is_misspoken(path, text):
-    """Whether it hears other digits, or over 15% of other letters."""
-    digits, letters = (
-        [re.sub(others, "", each.lower()) for each in (text, heard(path))]
-        for others in (r"\D", "[^a-z]")
-    )
+    """Whether it hears other digits, or over 5% of other letters."""
+    both = [
+        EnglishNumberNormalizer()(each.lower().replace(",", "")) for each in (text, heard(path))
+    ]
+    digits, letters = ([re.sub(others, "", each) for each in both] for others in (r"\D", "[^a-z]"))
     return digits[0] != digits[1] or ratio(*letters) < _SAME_WORDS

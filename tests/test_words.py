@@ -159,6 +159,8 @@ def test_words_skipped_inside_a_price_are_quoted_from_the_reading_that_was_used(
         ("We fly from NY to LA ASAP.", "we fly from new york to los angeles as soon as possible"),
         ("Come at 9 AM to the HQ, OK?", "come at nine in the morning to the head quarters okay"),
         ("It costs 49 dollars.", "it costs forty eight nine dollars"),
+        ("It costs 71 dollars.", "it costs seventeen one dollars"),
+        ("Take room 555 today.", "take room five his fifty five today"),
     ],
 )
 def test_mishearing_and_other_readings_accuse_nobody(text, heard):
@@ -348,7 +350,11 @@ def test_takes_of_one_line_differ_only_by_their_words(golden, take, text, differ
 @pytest.mark.parametrize(
     ("text", "heard", "word"),
     [
-        ("Write to help@acme.com questions.", "write to help at acme dot come with questions", "with"),
+        (
+            "Write to help@acme.com questions.",
+            "write to help at acme dot come with questions",
+            "with",
+        ),
         ("Your PIN in 4 8 2 6.", "your pea eye an ends in four eight two six", "ends"),
         ("Your leaves today.", "you flight leaves today", "flight"),
         ("Mrs. Okafor call you.", "missus ackafer will call you", "will"),

@@ -20,8 +20,8 @@ from pytest_prosody.metrics import GROUPS
 TEXT_KEPT = 2000
 _USUAL_VOICED_SHARE = 0.55
 # Fresh takes of a line rise and fall alike too, the more so the shorter it is.
-_RENDERING_SECONDS = (1.7, 2.5, 3.5, 4.5, 10)
-_RENDERING_CORRELATIONS = (0.993, 0.975, 0.96, 0.92, 0.85)
+_RENDERING_SECONDS = (1.7, 2.5, 4, 6, 10)
+_RENDERING_CORRELATIONS = (0.993, 0.975, 0.96, 0.94, 0.9)
 _Number = Annotated[float, Meta(ge=-1e12, le=1e12)]
 _Amount = Annotated[float, Meta(ge=0, le=1e12)]
 _Count = Annotated[int, Meta(ge=0, le=10**12)]

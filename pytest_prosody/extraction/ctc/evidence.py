@@ -19,7 +19,7 @@ from pytest_prosody.extraction.ctc.emissions import Emissions
 
 # The evidence that is needed where the model is sure.
 _PLAINLY_ADDED, _ADDED, _AT_STAKE, _MISSING = 11.0, 14.0, 17.0, 20.0
-_CHANGED, _MISSING_FIRST, _AMONG_NAMES = 36.0, 42.0, 50.0
+_MISSING_WEAK, _CHANGED, _MISSING_FIRST, _AMONG_NAMES = 28.0, 36.0, 42.0, 50.0
 _RIVAL, _RIVAL_PER_LETTER = 3.0, 4.5
 # Factors on that: for each nat of doubt, and where the model makes its worst guesses.
 _PER_DOUBT = 2.5
@@ -96,7 +96,7 @@ class Suspicion:
 
     def _is_the_same_number(self) -> bool:
         before, after = ([word.text for word in side] for side in (self._before, self._after))
-        if not self._expected and meaning.is_drawn_out(before, self._heard, after):
+        if meaning.is_drawn_out(before, self._expected, self._heard, after):
             return True
         # This joins the parts of a number. At its edge it is a word like any other.
         if (self._expected, self._heard) == ([], ["and"]) and not self._is_inside_a_code:
@@ -155,7 +155,7 @@ class Suspicion:
     def _with_a_word_more(self) -> Iterator[Account]:
         for index, word in enumerate(self._speech[self.difference.heard]):
             counts = word.is_sure if self._is_slurred_number else lexicon.is_word(word.text)
-            if not counts or word.text in meaning.FILLERS:
+            if not counts or word.text in meaning.FILLERS or self._may_be_a_scale(word):
                 continue
             needed, beside, closer = _ADDED, _BESIDE_A_MISHEARING, _CLOSER
             if len(word.text) <= 2:
@@ -166,6 +166,13 @@ class Suspicion:
             for at in self._places_for(index, word):
                 words = [*self._expected[:at], word.text, *self._expected[at:]]
                 yield Account(words, needed, closer * lexicon.length([word.text]))
+
+    def _may_be_a_scale(self, added: Heard) -> bool:
+        """In "five his fifty five" it is a slurred "hundred", and the number is still the same."""
+        before, after = self._before[-1:], self._after[:1]
+        in_one_number = before and after and before[0].ways == after[0].ways
+        has_a_scale = in_one_number and not before[0].ways.isdisjoint(meaning.SCALES)
+        return bool(has_a_scale) and not meaning.is_at_stake(added.text)
 
     def _places_for(self, index: int, added: Heard) -> Sequence[int]:
         """Anything may be heard in an address or an abbreviation, but not beside one."""
@@ -187,6 +194,11 @@ class Suspicion:
             return _AMONG_NAMES if is_free else self._needed_if_missing
         caution = 1 if all(map(lexicon.is_word, self._heard)) else _NOT_A_WORD
         caution *= _SLURRED_NUMBER if self._is_slurred_number else 1
+        if (
+            all(map(self._may_be_a_scale, self._speech[self.difference.heard]))
+            and not self._expected
+        ):
+            return _CHANGED * _SLURRED_NUMBER
         if not self._expected:
             return _AT_STAKE * caution
         caution *= 1 if self.difference.heard.start else _FIRST_WORD
@@ -207,8 +219,10 @@ class Suspicion:
 
     @property
     def _needed_if_missing(self) -> float:
-        """The model can lose a weak "the" or "your" with which the audio opens."""
-        return _MISSING if self.difference.expected.start else _MISSING_FIRST
+        """The model can lose a weak "with" or "your", and any word with which the audio opens."""
+        if not self.difference.expected.start:
+            return _MISSING_FIRST
+        return _MISSING_WEAK if meaning.WEAK.issuperset(self._expected) else _MISSING
 
     def _caution(self, reach: int) -> float:
         """For the doubt over what was heard, and over `reach` words on each side of it."""

@@ -40,7 +40,7 @@ _UNITS = frozenset(
     | {"o'clock", "a", "past", "half", "quarter"}
 )
 _ADDRESS = re.compile(r"\bs?lash|\bdot|\bcolon\b|\b(?:[htdp] ){3}|\bw w\b")
-_WEAK = frozenset({"your", "you're", "have", "will", "that", "been", "with"})
+WEAK = frozenset({"you", "your", "you're", "have", "will", "that", "been", "with"})
 FILLERS = frozenset({"ah", "ahem", "eh", "er", "ha", "hm", "hmm", "huh", "hum", "oh", "uh", "um"})
 
 
@@ -72,10 +72,14 @@ def may_be_in_a_code(word: str) -> bool:
     return (word in _JOINERS and word not in ("and", "the")) or word in _UNITS or is_numeric(word)
 
 
-def is_drawn_out(before: Sequence[str], added: Sequence[str], after: Sequence[str]) -> bool:
-    """A slow "forty nine" is heard as "forty eight nine", which nobody says."""
-    tens, units = (_CARDINALS.get("".join(side), 0) for side in (before[-1:], after[:1]))
-    return list(added) == ["eight"] and 20 <= tens <= 90 and 0 < units < 10
+def is_drawn_out(
+    before: Sequence[str], ours: Sequence[str], theirs: Sequence[str], after: Sequence[str]
+) -> bool:
+    """A slow "forty nine" is heard as "forty eight nine" or "fourteen nine", which nobody says."""
+    tens, heard, units = (
+        _CARDINALS.get(" ".join(words), 0) for words in (ours or before[-1:], theirs, after[:1])
+    )
+    return 20 <= tens <= 90 and 0 < units < 10 and heard == (10 + tens // 10 if ours else 8)
 
 
 def is_at_stake(word: str) -> bool:
@@ -86,7 +90,7 @@ def is_never_swallowed(word: str) -> bool:
     """Whether the model can be trusted neither to lose nor to invent it."""
     if word == "not" or is_numeric(word):
         return lexicon.length([word]) > 2
-    return len(word) > 3 and word not in _WEAK
+    return len(word) > 3 and word not in WEAK
 
 
 def are_rivals(ours: Sequence[str], theirs: Sequence[str]) -> bool:

@@ -39,7 +39,8 @@ NOISE_FLOOR = Measure(
     pooled=partial(mean_of_takes, _of_take),
     of_take=_of_take,
     scale=LINEAR.within(high=_INAUDIBLE_DB),
-    noise=Noise(Spread(1.2, floor=1.7, most=2.6), Spread(2.0, floor=2.5, most=3.6)),
+    # In a take with no pause, the quietest moment is a breath or the tail of a word.
+    noise=Noise(Spread(2.2, floor=1.8, most=3.2), Spread(2.0, floor=2.5, most=3.6), steadiest=1.0),
     matters=Tolerance(10.0, relative=False),
     bad_take=10.0,
     explains=("timbre", "leading_silence"),

@@ -78,8 +78,10 @@ QUESTION_RISE = Measure(
     features=(deep_pitch_track, question_ends),
     pooled=partial(mean_of_takes, _of_take),
     of_take=_of_take,
-    scale=LINEAR.within(-8, 8),
-    noise=Noise(Spread(2.3), Spread(4.0), unsure_directions=(1, -1)),
+    # A good voice may end one question high in this take and low in the next.
+    scale=LINEAR.within(-6, 6),
+    noise=Noise(Spread(2.3), Spread(4.0), steadiest=0.9, unsure_directions=(1, -1)),
     matters=Tolerance(3.0, relative=False),
     bad_take=6.0,
+    alarm_share=3,
 )

@@ -16,6 +16,8 @@ from pytest_prosody.extraction.waveform.replays import Replay
 _TIMING_SECONDS = 0.01
 # Two sayings of one sound can be alike, and some synthesisers reuse a recorded consonant.
 _IF_INEXACT_SECONDS, _IF_DISTANT_SECONDS = 0.07, 0.18
+# In a creaky vowel, each period is more like the one before last than like the last.
+_TWO_PERIODS_SECONDS = 0.03
 _SENTENCE_SECONDS, _ONSET_SECONDS, _WAIT_SECONDS = 0.3, 0.1, 3.0
 
 
@@ -45,7 +47,8 @@ def _seconds(replay: Replay) -> float:
 def _beyond_chance(replay: Replay) -> bool:
     if replay.mismatch > ALIKE:
         return False
-    if not _at_once(replay):
+    is_like_creak = replay.lag < _TWO_PERIODS_SECONDS and replay.mismatch > EXACT
+    if is_like_creak or not _at_once(replay):
         return replay.sounding > _IF_DISTANT_SECONDS
     return replay.sounding > (0.02 if replay.mismatch < EXACT else _IF_INEXACT_SECONDS)
 
