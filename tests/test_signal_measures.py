@@ -290,3 +290,12 @@ def test_one_opening_pause_in_room_tone_is_chance_and_padding_is_not():
 def test_a_loud_sibilant_does_not_make_one_word_another_voice():
     takes = as_lines(synthesised(["Yes."] * 16, voice="john", noise_scale=1.0), ["Yes."] * 16)
     assert all(compare(*pair, "timbre").passed for pair in combinations(takes, 2))
+
+
+def test_the_background_of_a_line_with_no_pause_is_not_held_against_it():
+    text = "Are you ready?"
+    takes = synthesised([text] * 12, noise_scale=1.0, noise_w_scale=1.0)
+    lines = as_lines(takes, [text] * 12)
+    assert all(compare(*pair, "noise_floor").passed for pair in combinations(lines, 2))
+    (hissing,) = as_lines([(damage.with_noise(*takes[0], 20), takes[0][1])], [text])
+    assert not compare(hissing, lines[0], "noise_floor").passed

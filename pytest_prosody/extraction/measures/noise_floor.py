@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from pytest_prosody.extraction.bands import EDGES
 from pytest_prosody.extraction.measures.averaging import mean_of_takes
 from pytest_prosody.extraction.measures.measure import (
     LINEAR,
@@ -20,13 +21,22 @@ from pytest_prosody.extraction.turn import Turn
 _INAUDIBLE_DB = 50.0
 # Rumble is hard to hear, and at its full weight would hide hiss.
 _AUDIBILITY = np.where(ZONE_STARTS == 0, 0.1, 1.0)
+# Noise fills every trough alike. In a take with no pause, the quietest moment may be a breath or
+# the tail of a word, and lies well under the others.
+_STEADY_DB, _EVIDENCE = (2, 4), (1.0, 0.15)
 
 
 def _of_take(turn: Turn) -> Reading:
     if not (found := spectrum(turn)):
         return Reading(reason=NO_SOUND)
-    under = decibels(found.speech.sum()) - decibels(found.background @ _AUDIBILITY)
-    return Reading(value=float(under), seconds=found.speech_seconds, evidence=found.speech_seconds)
+    troughs = np.add.reduceat(found.troughs, np.searchsorted(EDGES, ZONE_STARTS))
+    speech, background, usual = decibels(
+        [found.speech.sum(), found.background @ _AUDIBILITY, troughs @ _AUDIBILITY]
+    )
+    evidence = float(np.interp(usual - background, _STEADY_DB, _EVIDENCE))
+    return Reading(
+        value=float(speech - background), seconds=found.speech_seconds, evidence=evidence
+    )
 
 
 NOISE_FLOOR = Measure(
@@ -36,11 +46,12 @@ NOISE_FLOOR = Measure(
     decimals=1,
     words=("the background", "noisier", "quieter"),
     features=(spectrum,),
-    pooled=partial(mean_of_takes, _of_take),
+    pooled=partial(mean_of_takes, _of_take, by_evidence=False),
     of_take=_of_take,
     scale=LINEAR.within(high=_INAUDIBLE_DB),
-    # In a take with no pause, the quietest moment is a breath or the tail of a word.
-    noise=Noise(Spread(2.2, floor=1.8, most=3.2), Spread(2.0, floor=2.5, most=3.6), steadiest=1.0),
+    noise=Noise(
+        Spread(1.85), Spread(2.0, floor=1.8, most=3.6), steadiest=1.0, unsure_directions=(-1,)
+    ),
     matters=Tolerance(10.0, relative=False),
     bad_take=10.0,
     explains=("timbre", "leading_silence"),
