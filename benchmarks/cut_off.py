@@ -36,7 +36,7 @@ def listed(folder):
 def piper_runs():
     takes = {"ljspeech": 8} if TUNING else {"john": 12, "ljspeech": 8, "cori": 2}
     return [
-        script_run(voice, take, noisy=noisy, tuning=TUNING)
+        script_run(voice, take, noisy=noisy, script="tuning" if TUNING else "script")
         for voice, count in takes.items()
         for take in range(count)
         for noisy in ([False] if voice == "cori" else [False, True])

@@ -38,5 +38,7 @@ def is_misspoken(path, text):
     both = [
         EnglishNumberNormalizer()(each.lower().replace(",", "")) for each in (text, heard(path))
     ]
+    # The normaliser spells this one out.
+    both = [re.sub(r"\bone\b", "1", each) for each in both]
     digits, letters = ([re.sub(others, "", each) for each in both] for others in (r"\D", "[^a-z]"))
     return digits[0] != digits[1] or ratio(*letters) < _SAME_WORDS

@@ -1,10 +1,10 @@
 """One measure's values on both sides, with the noise that each is expected to have.
 
 That noise comes from the defaults and the golden takes alone, so that no bad take can widen the
-limit that it is judged by.
+limit that it is judged by. A take can only show that its own value rests on little, as does the
+background of one with no pause.
 """
 
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -142,12 +142,10 @@ class Sampler:
 def _own_evidence(measure: Measure, side: list[Take], others: list[Take]) -> list[float]:
     """A take's want of evidence counts only if it lies the way that this would send it."""
     middle = median(take.number(measure.name) or 0 for take in others)
+    ways = (1 if (take.number(measure.name) or 0) >= middle else -1 for take in side)
     return [
-        take.amount(measure.name)
-        if math.copysign(1, (take.number(measure.name) or 0) - middle)
-        in measure.noise.unsure_directions
-        else 1.0
-        for take in side
+        take.amount(measure.name) if way in measure.noise.unsure_directions else 1.0
+        for take, way in zip(side, ways, strict=True)
     ]
 
 

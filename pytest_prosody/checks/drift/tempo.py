@@ -18,7 +18,8 @@ from pytest_prosody.reference.distribution import Floats
 # Which way each measure moves when the speech is stretched.
 _PACE = {"duration": 1, "speech_rate": -1}
 _LEAST_MARGIN = 0.07
-_LEAST_TAKES, _LEAST_STEPS, _CRITICAL = 5, 12, 3.7
+# In a shorter line, a phrase that is hurried by chance is too much of the whole.
+_LEAST_TAKES, _LEAST_STEPS, _CRITICAL = 5, 18, 3.3
 # A voice that picks a pitch for each take also picks a pace, which its words cannot show.
 _STEADY_PITCH = 0.03
 _FRAME, _PRIOR_DEGREES, _TYPICAL_SHARE, _ODD_STEP = 0.02, 10, 0.7, 0.25

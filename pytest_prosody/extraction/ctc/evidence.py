@@ -67,11 +67,11 @@ class Suspicion:
         sure = [word.text for word in speech[difference.heard] if word.is_sure]
         self._other_words = set(sure).difference(*(word.ways for word in self._written))
         plain = len(sure)
-        is_plain = plain >= max(_SENTENCE_WORDS, 0.8 * len(self._heard))
+        is_a_sentence = plain >= max(_SENTENCE_WORDS, 0.8 * len(self._heard))
         self._loose = [
             word
             for word in self._written
-            if word.kind == "free" or (_is_loose(word) and not is_plain)
+            if word.kind == "free" or (_is_loose(word) and not is_a_sentence)
         ]
         self._is_slurred_number = plain < len(self._heard) and any(
             word.kind in _NUMBERS for word in self._written or around
@@ -194,13 +194,9 @@ class Suspicion:
             return _AMONG_NAMES if is_free else self._needed_if_missing
         caution = 1 if all(map(lexicon.is_word, self._heard)) else _NOT_A_WORD
         caution *= _SLURRED_NUMBER if self._is_slurred_number else 1
-        if (
-            all(map(self._may_be_a_scale, self._speech[self.difference.heard]))
-            and not self._expected
-        ):
-            return _CHANGED * _SLURRED_NUMBER
         if not self._expected:
-            return _AT_STAKE * caution
+            is_a_scale = all(map(self._may_be_a_scale, self._speech[self.difference.heard]))
+            return _CHANGED * _SLURRED_NUMBER if is_a_scale else _AT_STAKE * caution
         caution *= 1 if self.difference.heard.start else _FIRST_WORD
         needed = _AMONG_NAMES if self._loose else _CHANGED
         return needed * caution if self.unexplained > 0.5 else None

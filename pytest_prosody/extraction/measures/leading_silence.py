@@ -56,7 +56,7 @@ LEADING_SILENCE = Measure(
     # Less than this is the onset itself, and more is the fault `late_start`.
     scale=LOGARITHMIC.within(_ONSET_SECONDS, 3.0),
     # Free replies now and then open with a long wait, which a few golden takes will not show.
-    noise=Noise(Spread(0.13), Spread(0.75, most=0.75), steadiest=1.0, unsure_directions=(1,)),
+    noise=Noise(Spread(0.13), Spread(0.75, power=0), steadiest=1.0, unsure_directions=(1,)),
     matters=Tolerance(0.3, relative=False),
     # One free reply may wait for a tool. Too long a wait is the fault `late_start`.
     bad_directions=(),
