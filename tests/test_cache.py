@@ -140,3 +140,10 @@ def test_a_cached_feature_declares_all_that_it_uses(monkeypatch):
     for check in CHECKS:
         check(spoken(), settings=Settings(cache=False, threads=1))
     assert not undeclared
+
+
+def test_drift_after_the_faults_decodes_nothing(settings, decodes):
+    find_faults(SHORT, settings=settings)
+    assert len(decodes) == len(SHORT)
+    assert compare(SHORT, SHORT, settings=settings).passed
+    assert len(decodes) == len(SHORT)

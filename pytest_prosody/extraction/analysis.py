@@ -12,20 +12,26 @@ from pytest_prosody.extraction.calls.between_turns import turns_with_damage
 from pytest_prosody.extraction.calls.call import Call, HeardCall
 from pytest_prosody.extraction.calls.cuts import CallTurn
 from pytest_prosody.extraction.speech import other_party
-from pytest_prosody.extraction.turn import Feature, Turn, duration
+from pytest_prosody.extraction.turn import Feature, Features, Turn, duration
 from pytest_prosody.extraction.words import emissions
 from pytest_prosody.settings import Settings
 
 _TURNS_AT_ONCE = 4
 # In seconds. Longer audio would hold the blocks of two features in memory at once.
-_LONGEST_SIDE_BY_SIDE = 600
+_LONGEST_SIDE_BY_SIDE = 240
 
 
 def analyse(
-    audio: Any, features: Iterable[Feature[Any]], settings: Settings, *, damage: bool = False
+    audio: Any,
+    features: Iterable[Feature[Any]],
+    settings: Settings,
+    *,
+    ahead: Features = (),
+    damage: bool = False,
 ) -> list[Turn]:
     """Each turn is decoded at most once for all the features, and its samples are then let go.
 
+    `ahead` are for a later check, and are computed only if a short turn is decoded anyway.
     With `damage`, a call's turns take in the static and clicks that lie between them.
     """
     sources, wanted = _as_turns(audio, settings, damage), [duration, *dict.fromkeys(features)]
@@ -33,7 +39,7 @@ def analyse(
     def one(source: Audio, name: str) -> Turn:
         user = source.other_party if isinstance(source, CallTurn) else ()
         with Turn(source, name, settings, {other_party: user} if user else None) as turn:
-            _compute(wanted, turn, side_by_side=len(sources) < settings.threads)
+            _compute(wanted, ahead, turn, side_by_side=len(sources) < settings.threads)
         return turn
 
     workers = min(settings.threads, len(sources), _TURNS_AT_ONCE)
@@ -43,14 +49,23 @@ def analyse(
         return list(pool.map(one, sources, _names(sources, "turn")))
 
 
-def _compute(features: Sequence[Feature[Any]], turn: Turn, side_by_side: bool) -> None:
+def _compute(
+    features: Sequence[Feature[Any]], ahead: Features, turn: Turn, side_by_side: bool
+) -> None:
     """The word timer leaves gaps on the cores, which the other features can fill."""
+    words, others = ([f for f in features if _needs_words(f) == side] for side in (True, False))
+    if turn.duration > _LONGEST_SIDE_BY_SIDE:
+        # Praat's blocks are then let go before the word timer takes its memory.
+        for feature in (*others, *words):
+            feature(turn)
+        return
     with ThreadPoolExecutor(1, "prosody") as pool:
-        others = [each for each in features if not _needs_words(each)]
-        if side_by_side and turn.duration < _LONGEST_SIDE_BY_SIDE:
-            turn.meanwhile = lambda: [pool.submit(each, turn) for each in others]
+        if side_by_side:
+            turn.meanwhile = lambda: [pool.submit(each, turn) for each in (*others, *ahead)]
         # Whichever thread comes to a feature first computes it. An error is raised here.
-        for feature in [*filter(_needs_words, features), *reversed(others)]:
+        for feature in (*words, *reversed(others)):
+            feature(turn)
+        for feature in ahead if turn.is_open else ():
             feature(turn)
     turn.meanwhile = lambda: None
 

@@ -106,6 +106,10 @@ class Turn:
                 self._opened.enter_context(blas.on_one_thread())
         return self._clip
 
+    @property
+    def is_open(self) -> bool:
+        return self._clip is not None
+
     def __enter__(self) -> "Turn":
         return self
 

@@ -42,13 +42,12 @@ def find_faults(
     given = parse_limits(limits)
     chosen = [KINDS[name] for name in dict.fromkeys([*parse_kinds(kinds), *given])]
     features = [segments, excused, *(feature for kind in chosen for feature in kind.features)]
-    if kinds is None:
-        # Little beside these, and a drift check of the same audio then need not decode it again.
-        features += [spectrum, deep_pitch_track]
     turns = analyse(
         audio,
         features,
         settings or Settings(),
+        # They cost little beside all the kinds, and spare a drift check decoding the audio again.
+        ahead=(spectrum, deep_pitch_track) if kinds is None else (),
         damage=any(each.name in ("noise", "click") for each in chosen),
     )
     amount = _amount(turns, frozenset(given))
