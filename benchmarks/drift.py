@@ -22,7 +22,6 @@ from benchmarks.material import (
     sox,
     with_pitch,
 )
-from benchmarks.second_opinion import heard, is_misspoken
 from benchmarks.texts import TEXTS
 from pytest_prosody import Audio, Settings, find_faults
 from pytest_prosody.checks.drift.comparison import Comparison, Request
@@ -222,7 +221,7 @@ def has_fault(clip):
 
 
 def suite_lines(voice, noisy):
-    """The takes of each line of the script that nothing was set on."""
+    """The takes of each line of the last script."""
     takes = range(SCRIPT_TAKES[voice])
     runs = [script_run(voice, take, noisy=noisy, script="unseen") for take in takes]
     return list(zip(*runs, strict=True))
@@ -230,6 +229,8 @@ def suite_lines(voice, noisy):
 
 def without_slips(lines):
     """Less the takes that fail and that another recogniser hears wrongly too."""
+    from benchmarks.second_opinion import heard, is_misspoken  # It loads transformers.
+
     accused = [clip for line in lines for clip in line if has_fault(clip)]
     slips = {clip for clip in accused if is_misspoken(*clip)}
     for clip in accused:

@@ -23,7 +23,7 @@ TEXTS = [
     "You're very welcome. It was a pleasure talking with you. Enjoy the rest of your weekend.",
 ]
 
-# Scripts of 25 lines. Defaults were set on the first and corrected on the second, and not the third.
+# Scripts of 25 lines. Defaults were set on the first and corrected on the second, and one on the third.
 TUNING_SCRIPT = [
     "No.",
     "Okay.",

@@ -12,11 +12,13 @@ from pytest_prosody.extraction.turn import Turn, feature
 NO_SOUND = "There is no sound. Check that the system spoke, and the channel."
 ZONE_STARTS = np.array([0, 130, 300, 700, 1200, 2000, 3000, 4500, 6500, 9000, 13_000])
 """Hz. Speech leaves each zone empty now and then, even where it never pauses."""
+PADDING_DB = 70
+"""What lies further under the speech is not the voice's own sound."""
 
 _BLOCK_FRAMES, _BLOCK_STEP = 20, 5
 _LOUD_FRAMES = 15
 _PART_FRAMES, _MOST_PARTS = 25, 16
-_SPEECH_DB, _VOWEL_DB, _PADDING_DB, _ENVELOPE_DEPTH_DB = 25, 20, 70, 50
+_SPEECH_DB, _VOWEL_DB, _ENVELOPE_DEPTH_DB = 25, 20, 50
 # The bands of speech, of a vowel and of a sibilant.
 _RANGES = np.array(
     [(low < CENTRES) & (high > CENTRES) for low, high in ((150, 3400), (0, 1500), (3000, 7500))],
@@ -53,7 +55,7 @@ def spectrum(turn: Turn) -> Spectrum | None:
         return None
     speech = speaking.astype(np.float32) @ bands / np.float32(speaking.sum())
     live = _live(total, speech.sum())
-    zones = np.add.reduceat(bands, np.searchsorted(EDGES, ZONE_STARTS), axis=1)
+    zones = in_zones(bands)
     blocks = sliding_window_view(weighted, min(_BLOCK_FRAMES, len(weighted)))[::_BLOCK_STEP]
     parts = min(_MOST_PARTS, max(1, len(vowels) // _PART_FRAMES))
     return Spectrum(
@@ -66,6 +68,10 @@ def spectrum(turn: Turn) -> Spectrum | None:
         envelopes=np.array([part.mean(axis=0) for part in np.array_split(vowels, parts)]),
         vowel_seconds=len(vowels) * HOP_SECONDS,
     )
+
+
+def in_zones(bands: Powers) -> Powers:
+    return np.add.reduceat(bands, np.searchsorted(EDGES, ZONE_STARTS), axis=-1)
 
 
 def envelopes(bands: Powers) -> Powers:
@@ -87,7 +93,7 @@ def _near_loudest(power: Powers, within_db: float) -> NDArray[np.bool_]:
 
 def _live(total: Powers, speech: float) -> NDArray[np.bool_]:
     """Padding, even dithered or through a codec, says nothing of the voice's own noise."""
-    silent = total < speech * 10 ** (-_PADDING_DB / 10)
+    silent = total < speech * 10 ** (-PADDING_DB / 10)
     near = sliding_window_view(np.pad(silent, 2), 5).any(axis=1)
     return np.asarray(~silent if near.all() else ~near)
 

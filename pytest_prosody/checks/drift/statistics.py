@@ -111,13 +111,14 @@ def shift_of_set(measure: Measure, samples: Sequence[Sample], alpha: float) -> S
         )
         for side in ([each.new for each in samples], [each.golden for each in samples])
     )
+    # Many steady lines get one more way to fail: a larger alpha, or else the sign test.
+    are_many = len(samples) >= _MANY_LINES and not measure.is_distance and _is_steady(samples)
+    has_strays = measure.noise.has_strays
+    if are_many and has_strays:
+        alpha *= _MORE_FOR_MANY_LINES
     margin = error * reach(measure.noise, samples, alpha)
-    # Many steady lines get one more way to fail.
-    if len(samples) >= _MANY_LINES and _is_steady(samples) and not measure.is_distance:
-        if measure.noise.has_strays:
-            margin = error * reach(measure.noise, samples, alpha * _MORE_FOR_MANY_LINES)
-        elif _chance_of_as_many(moves[:, 0] * change > 0) < alpha:
-            margin = min(margin, _JUST_UNDER * abs(change))
+    if are_many and not has_strays and _chance_of_as_many(moves[:, 0] * change > 0) < alpha:
+        margin = min(margin, _JUST_UNDER * abs(change))
     return Shift(change if measure.is_distance else value, golden, change, margin, error)
 
 

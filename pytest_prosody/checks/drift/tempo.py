@@ -13,6 +13,7 @@ import numpy as np
 from pytest_prosody.checks.drift.lines import Line
 from pytest_prosody.checks.drift.statistics import Shift
 from pytest_prosody.checks.drift.takes import Take
+from pytest_prosody.extraction.ctc.pieces import FRAME_RATE
 from pytest_prosody.reference.distribution import Floats
 
 # Which way each measure moves when the speech is stretched.
@@ -22,7 +23,8 @@ _LEAST_MARGIN = 0.07
 _LEAST_TAKES, _LEAST_STEPS, _CRITICAL = 5, 18, 3.3
 # A voice that picks a pitch for each take also picks a pace, which its words cannot show.
 _STEADY_PITCH = 0.03
-_FRAME, _PRIOR_DEGREES, _TYPICAL_SHARE, _ODD_STEP = 0.02, 10, 0.7, 0.25
+_FRAME = 1 / FRAME_RATE
+_PRIOR_DEGREES, _TYPICAL_SHARE, _ODD_STEP = 10, 0.7, 0.25
 
 
 def with_timing_weighed(shifts: Mapping[str, Shift], lines: Sequence[Line]) -> dict[str, Shift]:

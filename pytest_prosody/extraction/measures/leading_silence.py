@@ -14,6 +14,7 @@ from pytest_prosody.extraction.measures.measure import (
     Spread,
     Tolerance,
 )
+from pytest_prosody.extraction.spectrum import PADDING_DB
 from pytest_prosody.extraction.speech import levels, loud_level, seconds_in, sounds
 from pytest_prosody.extraction.turn import FRAME_SECONDS, Turn
 
@@ -22,7 +23,7 @@ _SHORTEST_SECONDS, _FAINTEST_DB = 0.1, 15
 _ONSET_SECONDS, _LONGEST_PAUSE = 0.15, 1.3
 # Some voices now and then open with a pause, in their own room tone. Such a wait shows less than
 # padding does, which is never chance.
-_PADDING_DB, _MOST_OF_IT, _A_PAUSE = 70, 0.7, 0.07
+_MOST_OF_IT, _A_PAUSE = 0.7, 0.07
 
 
 def _of_take(turn: Turn) -> Reading:
@@ -39,7 +40,7 @@ def _of_take(turn: Turn) -> Reading:
         and level[int(start / FRAME_SECONDS) : int(end / FRAME_SECONDS)].max() > faintest
     )
     wait = next(starts, spoken[0].start)
-    own = level[: int(wait / FRAME_SECONDS)] > loud_level(level) - _PADDING_DB
+    own = level[: int(wait / FRAME_SECONDS)] > loud_level(level) - PADDING_DB
     is_a_pause = _ONSET_SECONDS < wait < _LONGEST_PAUSE and own.mean() > _MOST_OF_IT
     return Reading(value=wait, seconds=seconds_in(spoken), evidence=_A_PAUSE if is_a_pause else 1.0)
 

@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 
-from pytest_prosody.extraction.bands import EDGES
 from pytest_prosody.extraction.measures.averaging import mean_of_takes
 from pytest_prosody.extraction.measures.measure import (
     LINEAR,
@@ -15,7 +14,7 @@ from pytest_prosody.extraction.measures.measure import (
     Tolerance,
 )
 from pytest_prosody.extraction.power import decibels
-from pytest_prosody.extraction.spectrum import NO_SOUND, ZONE_STARTS, spectrum
+from pytest_prosody.extraction.spectrum import NO_SOUND, ZONE_STARTS, in_zones, spectrum
 from pytest_prosody.extraction.turn import Turn
 
 _INAUDIBLE_DB = 50.0
@@ -29,7 +28,7 @@ _STEADY_DB, _EVIDENCE = (2, 4), (1.0, 0.15)
 def _of_take(turn: Turn) -> Reading:
     if not (found := spectrum(turn)):
         return Reading(reason=NO_SOUND)
-    troughs = np.add.reduceat(found.troughs, np.searchsorted(EDGES, ZONE_STARTS))
+    troughs = in_zones(found.troughs)
     speech, background, usual = decibels(
         [found.speech.sum(), found.background @ _AUDIBILITY, troughs @ _AUDIBILITY]
     )

@@ -38,7 +38,7 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
     members, period = recurrence([gap.start for gap in gaps], _sure(gaps), _TIMING_SECONDS)
     found = [gaps[index] for index in members]
     longest = max((1000 * (gap.end - gap.start) for gap in found), default=0.0)
-    if not period and (faded := _faded_chunks(turn, len(found))) and limit < _DIP_MS:
+    if not period and limit < _DIP_MS and (faded := _faded_chunks(turn, len(found))):
         return Finding(max(longest, _DIP_MS), [faded])
     return Finding(longest, [_hit(turn, found, period, longest)] if longest > limit else [])
 
