@@ -9,38 +9,42 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks import damage
+from hearing import hearing
 from pytest_prosody import Audio, ProsodyError, compare
 from pytest_prosody.checks.drift.baseline_files import Baseline, BaselineFile
 from pytest_prosody.checks.drift.comparison import Comparison, Request
 from pytest_prosody.checks.drift.sides import Side
 from pytest_prosody.checks.drift.takes import Take
+from pytest_prosody.extraction.ctc.cadence import cadence_of, letters_and_onsets
+from pytest_prosody.extraction.ctc.pieces import FRAME_RATE
 from speech import RATE, SHORT, altered, samples, silence, synthesised, text_of
 
-WORDS = [f"word{letter}" for letter in "abcdefghijklmnopqrstuvwx"]
-USUAL = np.random.default_rng(0).uniform(0.15, 0.55, len(WORDS))
 LINE = (
     "I checked with the warehouse, and they have a few left in blue, but none in green, "
     "so tell me whether you would like me to put one aside for you."
 )
+LETTERS = LINE.lower().replace(",", "").replace(".", " ")
+USUAL = np.random.default_rng(0).uniform(2, 5, len(LETTERS))
 
 
-def said(random, tempo=1.0, pause=0.0, pitch=200.0, words=WORDS):
-    """A take whose words vary by 8%, with a pause in the middle that is often long."""
-    steps = USUAL * random.lognormal(0, 0.08, len(WORDS))
-    steps[12] += pause + random.exponential(0.25)
-    times = np.append(0, steps.cumsum()) / tempo
+def said(random, tempo=1.0, pause=0.0, pitch=200.0, letters=LETTERS):
+    """A take whose letters vary by 15%, with a pause in the middle that is often long."""
+    steps = USUAL * random.lognormal(0, 0.15, len(LETTERS))
+    steps[60] += FRAME_RATE * (pause + random.exponential(0.25))
+    frames = np.rint(np.append(0, steps.cumsum()) / tempo).astype(int)
+    seconds, words = steps.sum() / tempo / FRAME_RATE, len(LINE.split())
     return Take(
         name="audio",
         text="the line",
-        heard=" ".join(words),
-        words=len(words),
-        values={"f0_mean": pitch, "speech_rate": 60 * len(words) / times[-1]},
+        heard=LETTERS.strip(),
+        words=words,
+        values={"f0_mean": pitch, "speech_rate": 60 * words / seconds},
         voiced_seconds=4,
-        speech_seconds=times[-1],
+        speech_seconds=seconds,
         pauses=1,
         pitch_unreliable=False,
         above_floor={},
-        word_times=tuple(times),
+        cadence="".join(map("{}{}".format, letters, np.diff(frames))),
     )
 
 
@@ -54,15 +58,22 @@ def share_failing(draws=150, golden=said, timed=True, **change):
     failed = 0
     for _ in range(draws):
         take = said(random, **change)
-        take = take if timed else replace(take, word_times=())
+        take = take if timed else replace(take, cadence="")
         failed += pace(take, [golden(random) for _ in range(6)]).fails
     return failed / draws
 
 
+def test_a_cadence_gives_back_the_letters_and_when_they_were_heard():
+    cadence = cadence_of(hearing("it's ok"))
+    assert cadence == "i3t6s3 3o3k3 0"
+    letters, onsets = letters_and_onsets(cadence)
+    assert (letters, onsets.tolist()) == ("its ok ", [0, 3, 9, 12, 15, 18, 21])
+
+
 @pytest.mark.parametrize("tempo", [1.1, 0.9])
-def test_learned_word_times_show_what_the_length_hides(tempo):
-    assert share_failing(tempo=tempo) > 0.7
-    assert share_failing(tempo=tempo, timed=False) < 0.2
+def test_learned_letter_times_show_what_the_length_hides(tempo):
+    assert share_failing(tempo=tempo) > 0.9
+    assert share_failing(tempo=tempo, timed=False) < 0.3
 
 
 def test_chance_and_one_long_pause_are_no_change_of_tempo():
@@ -78,7 +89,7 @@ def test_a_voice_that_picks_a_style_for_each_take_gets_no_narrower_limit():
 
 
 def test_a_misheard_word_leaves_the_others_to_be_timed():
-    assert share_failing(tempo=1.1, words=[*WORDS[:5], "wordff", *WORDS[6:]]) > 0.7
+    assert share_failing(tempo=1.1, letters=LETTERS.replace("warehouse", "were hows")) > 0.7
 
 
 @settings(max_examples=40)
@@ -100,8 +111,8 @@ def test_six_piper_takes_of_one_line_show_a_change_of_tempo():
         return compare(lines[0], lines[1:])["speech_rate"].status
 
     assert status(*fresh) == "ok"
-    assert status(*altered(*fresh, tempo=1.14)) == "high"
-    assert status(*altered(*fresh, tempo=0.87)) == "low"
+    assert status(*altered(*fresh, tempo=1.12)) == "high"
+    assert status(*altered(*fresh, tempo=0.88)) == "low"
 
 
 @pytest.mark.parametrize("tempo", [0.87, 1.15, 1.5])
@@ -124,7 +135,7 @@ def test_a_fresh_take_is_no_copy_and_a_coded_one_has_not_drifted():
         assert not fresh.is_the_rendering_of(copy)
 
 
-@pytest.mark.parametrize("damaged", [{"word_times": [0.1, 0.2]}, {"contour": "no"}])
+@pytest.mark.parametrize("damaged", [{"cadence": "y2es4"}, {"contour": "no"}])
 def test_a_baseline_with_damaged_timing_is_refused(tmp_path, damaged):
     report, file = compare(SHORT[1], SHORT[1]), BaselineFile(tmp_path / "test_it.py", "t", "drift")
     file.write(Baseline(report.instrument, list(report.takes)))

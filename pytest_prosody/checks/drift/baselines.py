@@ -139,9 +139,7 @@ def _filled(line: Line) -> list[Take]:
         evidence=first.evidence | {name: new.evidence[name] for name in added},
     )
     if not first.heard:
-        filled = replace(
-            filled, heard=new.heard, said=new.said, words=new.words, word_times=new.word_times
-        )
+        filled = replace(filled, heard=new.heard, said=new.said, words=new.words)
     return [filled, *others]
 
 

@@ -11,6 +11,8 @@ from pytest_prosody.checks.report import Limits, Status, status_in
 from pytest_prosody.extraction.measures import MEASURES
 from pytest_prosody.extraction.measures.measure import Measure, Tolerance
 
+PACE_SIGNS = {"speech_rate": 1, "duration": -1}
+"""Which way each measure moves when the speech is faster."""
 _LEAST_JOINT = 0.04
 # The joint test has the false alarms of both measures to spend.
 _JOINT_MARGIN = 0.95
@@ -18,11 +20,11 @@ _JOINT_MARGIN = 0.95
 
 def with_pitch_and_pace_joined(shifts: Mapping[str, Shift]) -> dict[str, Shift]:
     """A wrong sample rate moves both one way, so each is evidence for the other."""
-    pace, sign = ("speech_rate", 1) if "speech_rate" in shifts else ("duration", -1)
+    pace = "speech_rate" if "speech_rate" in shifts else "duration"
     both = {name: shifts[name] for name in ("f0_mean", pace) if name in shifts}
     if len(both) < 2 or any(_by_default(MEASURES[name], both[name])[0] != "ok" for name in both):
         return dict(shifts)
-    changes = [both["f0_mean"].change, sign * both[pace].change]
+    changes = [both["f0_mean"].change, PACE_SIGNS[pace] * both[pace].change]
     weights = [each.margin**-2 for each in both.values()]
     together = abs(fmean(changes, weights)) * math.sqrt(sum(weights)) / _JOINT_MARGIN
     if together <= 1 or not (min(changes) > _LEAST_JOINT or max(changes) < -_LEAST_JOINT):

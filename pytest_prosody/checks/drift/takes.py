@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Meta
 
 from pytest_prosody.extraction.contour import POINTS, contour
+from pytest_prosody.extraction.ctc.cadence import CADENCE_PATTERN
 from pytest_prosody.extraction.deep_pitch import deep_pitch_track
 from pytest_prosody.extraction.measures.measure import Reading
 from pytest_prosody.extraction.measures.pitch import WORTH_OF_UNRELIABLE_PITCH
@@ -26,6 +27,7 @@ _Number = Annotated[float, Meta(ge=-1e12, le=1e12)]
 _Amount = Annotated[float, Meta(ge=0, le=1e12)]
 _Count = Annotated[int, Meta(ge=0, le=10**12)]
 _Contour = Annotated[str, Meta(pattern=f"^[0-9a-f]{{{2 * POINTS}}}$", max_length=2 * POINTS)]
+_Cadence = Annotated[str, Meta(pattern=CADENCE_PATTERN)]
 Value = _Number | tuple[_Number, ...]
 
 
@@ -53,14 +55,10 @@ class Take:
     pitch_unreliable: bool
     above_floor: dict[str, _Number] | None = None
     """The protocol's own pitch values, where they differ. None if `values` holds those."""
-    word_times: tuple[_Amount, ...] = ()
-    """When each word of `heard` starts, and when the last ends."""
+    cadence: _Cadence = ""
+    """Each letter that was heard, and the frames until the next."""
     contour: _Contour | None = None
     """Its level, two hex digits for each point."""
-
-    def __post_init__(self) -> None:
-        if self.word_times and len(self.word_times) != len((self.heard or "").split()) + 1:
-            raise ValueError("`word_times` does not fit the words in `heard`")
 
     def is_the_rendering_of(self, golden: "Take") -> bool:
         """Whether it is the golden take again, at any tempo, and not the line said anew."""
@@ -104,8 +102,6 @@ def take_of(turn: Turn, readings: Mapping[str, Reading]) -> Take:
     others = [each.seconds for name, each in readings.items() if name not in GROUPS["pitch"]]
     seconds = sum(stretch.seconds for stretch in stretches) or max(others, default=0.0)
     heard = " ".join(word.text for word in words)[:TEXT_KEPT]
-    is_timed = 0 < len(heard) < TEXT_KEPT and len(heard.split()) == len(words)
-    times = [*(word.start for word in words), words[-1].end] if is_timed else []
     return Take(
         name=turn.name,
         text=turn.audio.text and turn.audio.text[:TEXT_KEPT],
@@ -126,7 +122,7 @@ def take_of(turn: Turn, readings: Mapping[str, Reading]) -> Take:
         pauses=sum(len(stretch.pauses) for stretch in stretches),
         pitch_unreliable=bool(track and unreliability(track.voiced)),
         above_floor=_above_floor(turn) if track else {},
-        word_times=tuple(round(time, 2) for time in times),
+        cadence=spoken.cadence if spoken else "",
         contour=contour(turn).hex() or None if turn.knows(contour) else None,
     )
 

@@ -40,6 +40,8 @@ class Transcript:
     garbled: tuple[Span, ...] = ()
     said: str = ""
     """The words, to compare with another take's. One that may be misheard ends in UNSURE."""
+    cadence: str = ""
+    """When each letter was heard, if the model ran."""
 
 
 def quote(words: Sequence[str]) -> str:
