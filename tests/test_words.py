@@ -57,6 +57,18 @@ def test_one_wrong_word_is_found_and_leaves_the_rest_measured(text, heard, found
 
 
 @pytest.mark.parametrize(
+    ("text", "heard"),
+    [
+        ("It is at 400 Oak St. today.", "it is at four hundred and fifty oaks and today"),
+        ("Use RTX 40 for it.", "use artie ex ninety forty for it"),
+        ("The plate has W 0 9 on it.", "the plate has zero six on it"),
+    ],
+)
+def test_a_number_is_checked_beside_an_abbreviation_that_is_misheard(text, heard):
+    assert wrong(text, heard)
+
+
+@pytest.mark.parametrize(
     ("written", "heard"),
     [
         ("2.5%", "twenty five percent"),

@@ -6,6 +6,7 @@ the text's. What is enough depends on what is at stake, and on how sure the mode
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -130,7 +131,7 @@ class Suspicion:
             is_plain_word = word in ("a", "i", "oh") and not self._in_a_code
             if is_plain_word or self._is_lost_among_others(word):
                 continue
-            for rival in meaning.rivals(word) + meaning.opposites(word):
+            for rival in meaning.rivals(word) or meaning.opposites(word):
                 words = _replaced(self._expected, index, rival)
                 # A slurred number is a changed one only if it is much like the other number.
                 slack = _MISHEARD_SHARE * lexicon.length(words)
@@ -178,6 +179,8 @@ class Suspicion:
         """Anything may be heard in an address or an abbreviation, but not beside one."""
         if not any(word.kind == "free" for word in self._written):
             return range(len(self._expected) + 1)
+        if added.is_sure and meaning.is_numeric(added.text) and added.text in self._other_words:
+            return self._places_beside_a_number()
         rest, letters = _replaced(self._heard, index), "".join(self._expected)
         if not (rest and _is_plain(added) and index in (0, len(rest))):
             return []
@@ -185,6 +188,12 @@ class Suspicion:
         is_its_own = added.text[0] == letters[-1 if index else 0]
         is_heard = lexicon.distance(self._expected, rest) <= lexicon.length(self._expected) / 2
         return [len(self._expected) if index else 0] if is_heard and not is_its_own else []
+
+    def _places_beside_a_number(self) -> list[int]:
+        """Where another number word would change it, whatever its other neighbour is."""
+        neighbours = [self._before[-1:], *([word] for word in self._written), self._after[:1]]
+        is_number = [any(word.kind in _NUMBERS for word in each) for each in neighbours]
+        return [at for at, pair in enumerate(pairwise(is_number)) if any(pair)]
 
     def _needed_for_all_that_was_heard(self) -> float | None:
         if meaning.FILLERS.issuperset([*self._expected, *self._heard]):
