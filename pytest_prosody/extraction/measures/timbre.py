@@ -66,4 +66,5 @@ TIMBRE = Measure(
     ),
     matters=Tolerance(0.3, relative=False),
     bad_take=0.35,
+    alarm_share=7,
 )
