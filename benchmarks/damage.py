@@ -114,6 +114,12 @@ def looped(samples, rate, times=2):
     return np.tile(samples, times)
 
 
+def echoed(samples, rate, delay, gain=0.5):
+    """A copy plays over it, that much later."""
+    late = round(delay * rate)
+    return (np.pad(samples, (0, late)) + gain * np.pad(samples, (late, 0))) / (1 + gain)
+
+
 def clicks(samples, rate, times, db=6.0, seconds=0.0, seed=0):
     """Single samples of that height, or bursts of noise of that level and length."""
     rng, size = np.random.default_rng(seed), max(1, round(seconds * rate))

@@ -137,6 +137,19 @@ CASES = (
     ),
     Case("Chunks overlap, ms", "repeat", _overlaps, (100,), (50,)),
     Case("The clip looped, times", "repeat", _by(d.looped), (2,)),
+    Case(
+        "An echo after 0.15 s, gain",
+        "repeat",
+        lambda x, rate, at, gain, seed: d.echoed(x, rate, 0.15, gain),
+        (0.5,),
+        (0.3, 0.25, 0.15),
+    ),
+    Case(
+        "Played twice at once, s apart",
+        "repeat",
+        lambda x, rate, at, delay, seed: d.echoed(x, rate, delay, 1),
+        (0.012, 0.7),
+    ),
     Case("The level moves, dB", "fade", _by(d.faded), (-25, -15, 20), (-12, -9)),
     Case("Silence before, s", "late_start", _by(d.padded), (15, 4), (3.2,)),
     Case(

@@ -1,4 +1,5 @@
 import csv
+import re
 import warnings
 
 import numpy as np
@@ -9,8 +10,10 @@ from hypothesis import strategies as st
 from benchmarks import damage
 from benchmarks.signal_cases import CASES, OWN
 from pytest_prosody import Audio, find_faults
+from pytest_prosody.checks.faults.signal import dropout
 from pytest_prosody.checks.faults.signal.recurrence import recurrence
-from speech import CLIPS, MALE, RATE, REPLY, SHORT, samples, silence, text_of
+from pytest_prosody.extraction.waveform.gaps import Gap
+from speech import CLIPS, MALE, RATE, REPLY, SHORT, altered, samples, silence, text_of
 
 # With those that take damage for something else, and need no word timer.
 KINDS = [*OWN, "no_speech", "dead_air", "cut_off"]
@@ -286,8 +289,41 @@ def test_chunks_that_are_faded_in_and_out_are_a_dropout(period, pause):
     assert fault.period == pytest.approx(period + pause, abs=0.002)
 
 
-@pytest.mark.parametrize("hertz", [3000, 6000])
-def test_a_whine_that_is_alone_in_the_pauses_is_no_repeat(hertz):
+@pytest.mark.parametrize(
+    ("hertz", "height"), [(3000, 0.02), (3100, 0.03), (6000, 0.02), (7000, 0.05)]
+)
+def test_a_whine_is_no_repeat(hertz, height):
     speech = np.concatenate([silence(0.3), LONG, silence(0.3)])
-    whine = 0.02 * np.sin(2 * np.pi * hertz * np.arange(len(speech)) / RATE)
+    whine = height * np.sin(2 * np.pi * hertz * np.arange(len(speech)) / RATE)
     assert "repeat" not in names(speech + whine)
+
+
+@settings(max_examples=15)
+@given(
+    delay=st.floats(0.045, 0.4),
+    gain=st.floats(0.3, 0.8),
+    channel=st.sampled_from(sorted(CHANNELS)),
+)
+def test_an_echo_is_a_repeat_with_its_delay_and_level(delay, gain, channel):
+    (fault,) = faults(*CHANNELS[channel](damage.echoed(LONG, RATE, delay, gain)))
+    late, percent = map(int, re.findall(r"\d+", fault.message))
+    assert fault.kind == "repeat"
+    assert late == pytest.approx(1000 * delay, abs=1)
+    assert percent == pytest.approx(100 * gain, rel=0.25)
+    assert fault.end - fault.start > 0.9 * len(LONG) / RATE
+
+
+def test_an_echo_is_not_also_wrong_words():
+    echoing = damage.echoed(samples(REPLY), RATE, 0.25, 0.8)
+    assert names(echoing, kinds=None, text=text_of(REPLY)) == ["repeat"]
+
+
+@pytest.mark.parametrize("clip", [REPLY, MALE])
+def test_a_voice_on_one_pitch_has_no_echo(clip):
+    assert names(*altered(samples(clip), excursions=0), kinds=["repeat"]) == []
+
+
+def test_a_sharp_plosive_passes_and_a_gap_as_long_and_empty_does_not():
+    closure = Gap(start=0.477, end=0.534, hardness=28.3, depth=23.9, before=-16.0, after=-11.6)
+    assert dropout._sure([closure]) == [False]
+    assert dropout._sure([closure._replace(depth=40.0)]) == [True]

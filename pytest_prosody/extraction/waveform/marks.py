@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from pytest_prosody.extraction.speech import levels, loud_level
 from pytest_prosody.extraction.turn import Turn, feature
 from pytest_prosody.extraction.waveform.ceilings import Ceiling, find_ceilings
+from pytest_prosody.extraction.waveform.echoes import Echo, find_echoes
 from pytest_prosody.extraction.waveform.gaps import LONGEST_GAP_SECONDS, Gap, find_gaps_and_dips
 from pytest_prosody.extraction.waveform.impulses import Impulse, find_impulses
 from pytest_prosody.extraction.waveform.misread import Encoding, true_encoding
@@ -30,6 +31,7 @@ class Marks:
     impulses: tuple[Impulse, ...]
     ceilings: tuple[Ceiling, ...]
     replays: tuple[Replay, ...]
+    echoes: tuple[Echo, ...]
     steadiness: Steadiness
     encoding: Encoding | None
     """What the bytes of the loudest static really are."""
@@ -43,7 +45,7 @@ def _reference(levels: NDArray[np.float64]) -> float:
     return max(loud_level(levels), vowel - _STRESS_DB, _QUIETEST_DBFS)
 
 
-@feature(version=11, uses=(levels,))
+@feature(version=13, uses=(levels,))
 def marks(turn: Turn) -> Marks:
     clip, loud = turn.clip, _reference(levels(turn))
     scale = 10 ** (loud / 20)
@@ -66,6 +68,7 @@ def marks(turn: Turn) -> Marks:
         tuple(impulses),
         tuple(ceilings),
         tuple(find_replays(clip.samples, scale)),
+        tuple(find_echoes(clip.samples, scale)),
         steadiness,
         true_encoding(clip.read(loudest, loudest + clip.rate // 8)),
     )

@@ -17,10 +17,11 @@ from pytest_prosody.extraction.waveform.matches import (
 )
 from pytest_prosody.extraction.waveform.pieces import Floats, decibels, framed
 
-_FRAME, _REACH = 80, 8000
+_FRAME, _REACH, _VOWEL_FRAMES = 80, 8000, 15
 _LONGEST_PAUSE = 1.0
 _SILENT_POWER = 1e-4
-_BEYOND_A_VOWEL, _PURE_TONE = 3.0, -22.0
+_BEYOND_A_VOWEL, _MOSTLY_A_TONE, _PURE_TONE = 3.0, -12.0, -22.0
+_TONE_SPAN = 37
 # Against the loud level. Mains hum repeats too, in every pause.
 _QUIETEST_REPLAY = 0.18
 
@@ -79,16 +80,9 @@ def _follow(samples: Samples, at: int, lag: int, loud: float) -> Replay | None:
     span = first + start * _FRAME, first + end * _FRAME
     if len(heard) < 3 or _loudest(samples[slice(*span)]) < _QUIETEST_REPLAY * loud:
         return None
-
-    def periodicity(frame: int, reach: int) -> float:
-        around = max(start, frame - reach), min(end, frame + reach)
-        return _periodicity(now[around[0] * _FRAME : around[1] * _FRAME])
-
-    vowel = periodicity(centre, 15)
+    around = max(start, centre - _VOWEL_FRAMES), min(end, centre + _VOWEL_FRAMES)
+    vowel = _periodicity(now[around[0] * _FRAME : around[1] * _FRAME])
     if vowel < _PURE_TONE or np.median(heard) > vowel - _BEYOND_A_VOWEL:
-        return None
-    # A whine is alone in a pause, and its match may lie at the very edge of the speech.
-    if all(periodicity(start + (end - start) * part // 3, 6) < _PURE_TONE for part in (1, 2)):
         return None
     begins, ends, ago = (float(count / MODEL_RATE) for count in (*span, lag))
     return Replay(begins, ends, ago, float(np.median(heard)), len(heard) * _FRAME / MODEL_RATE)
@@ -104,7 +98,26 @@ def _matching_frames(now: Samples, then: Samples, centre: int) -> tuple[int, int
     end = differs[differs >= centre].min(initial=len(power))
     # Equal clicks are not a replay, so a frame counts only among others that sound.
     sounding = _in_threes(power).min(axis=1) > np.maximum(_SILENT_POWER, power / 100)
+    # A whine matches itself at any lag, wherever it is louder than the speech.
+    sounding &= _beside_a_tone(now) > _MOSTLY_A_TONE
     return start, end, mismatch[start:end][sounding[start:end]]
+
+
+def _beside_a_tone(wave: Samples) -> Floats:
+    """The dB of each frame that are left when one sine wave is taken out.
+
+    In a sine wave, the sum of any two samples is in proportion to the one half way between them.
+    """
+    padded = np.pad(wave, _TONE_SPAN)
+    middle, ends = (
+        framed(each, _FRAME) for each in (wave, padded[: len(wave)] + padded[-len(wave) :])
+    )
+    power, shared, both = (
+        _in_threes(np.vecdot(*pair)).sum(axis=1) + 1e-12
+        for pair in ((middle, middle), (middle, ends), (ends, ends))
+    )
+    factor = shared / power
+    return decibels((both / power - factor**2) / (2 + factor**2))
 
 
 def _loudest(samples: Samples) -> float:

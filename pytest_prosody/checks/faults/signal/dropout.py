@@ -19,7 +19,7 @@ _HARD_IF_SHORT, _HARD, _FAINTER = 31.0, 27.0, 14.0
 # Sentences end and start under these levels, so digital silence between them is no fault.
 _LOUD_EDGE, _QUIET_EDGE, _FAINT_EDGE = -18.0, -32.0, -48.0
 _WITHIN_A_WORD_SECONDS, _SHORTEST_TURN_SECONDS = 0.15, 0.4
-_CLOSURE_DEPTH = 25.0
+_CLOSURE_SECONDS, _CLOSURE_DEPTH, _LIKE_A_CLOSURE = 0.04, 25.0, 3.0
 # A syllable that a gap cuts short looks like a longer burst.
 _LONGEST_BURST_SECONDS = 0.045
 # A codec softens the edges. Three gaps in ten seconds may each be this much softer.
@@ -98,6 +98,8 @@ def _margin(gap: Gap) -> float:
     elif edge > _LOUD_EDGE:
         # A codec blurs the edges but leaves the middle emptier than the closure of a plosive.
         hardness += min(max(0.3 * (gap.depth - _CLOSURE_DEPTH), 0.0), 9.0)
+    if gap.end - gap.start > _CLOSURE_SECONDS and gap.depth < _CLOSURE_DEPTH:
+        hardness -= _LIKE_A_CLOSURE
     return hardness - _HARD - max(0.0, _LOUD_EDGE - edge)
 
 

@@ -1,5 +1,6 @@
-"""A piece of the waveform plays again."""
+"""A piece of the waveform plays again, after itself or over itself."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -9,6 +10,7 @@ from pytest_prosody.checks.faults.signal.recurrence import length, recurrence, w
 from pytest_prosody.checks.faults.signal.symptoms import MISHEARD, MISMEASURED
 from pytest_prosody.extraction.speech import sounds
 from pytest_prosody.extraction.turn import Turn
+from pytest_prosody.extraction.waveform.echoes import BEYOND_A_PITCH_SECONDS, Echo
 from pytest_prosody.extraction.waveform.marks import marks
 from pytest_prosody.extraction.waveform.matches import ALIKE, EXACT
 from pytest_prosody.extraction.waveform.replays import Replay
@@ -19,15 +21,43 @@ _IF_INEXACT_SECONDS, _IF_DISTANT_SECONDS = 0.07, 0.18
 # In a creaky vowel, each period is more like the one before last than like the last.
 _TWO_PERIODS_SECONDS = 0.03
 _SENTENCE_SECONDS, _ONSET_SECONDS, _WAIT_SECONDS = 0.3, 0.1, 3.0
+_LEAST_ECHO, _LEAST_DOUBLING, _BEYOND_THE_REPLAYS = 0.2, 0.6, 3
 
 
 def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
     replays = _without_second_prompts(turn, filter(_beyond_chance, marks(turn).replays))
-    if _says_a_sentence_twice(turn.audio.text or ""):
-        replays = [each for each in replays if each.lag < _SENTENCE_SECONDS]
+    longest = _SENTENCE_SECONDS if _says_a_sentence_twice(turn.audio.text or "") else math.inf
+    replays = [each for each in replays if each.lag < longest]
     worst = 1000 * max(map(_seconds, replays), default=0.0)
     found = [each for each in replays if 1000 * _seconds(each) > limit]
+    echoes = [each for each in marks(turn).echoes if _is_an_echo(each) and each.delay < longest]
+    # An echo is alone in each pause, where it is a replay too.
+    replayed = sum(each.sounding for each in found)
+    if sum(each.gain * each.sounding for each in echoes) > _BEYOND_THE_REPLAYS * replayed:
+        echoing = 1000 * (echoes[-1].end - echoes[0].start)
+        return Finding(max(worst, echoing), [_echo(echoes, echoing)] if echoing > limit else [])
     return Finding(worst, [_hit(turn, found, worst)] if found else [])
+
+
+def _is_an_echo(echo: Echo) -> bool:
+    if echo.delay < BEYOND_A_PITCH_SECONDS:
+        return echo.gain > _LEAST_DOUBLING and echo.at_twice_the_delay < -_LEAST_DOUBLING / 3
+    # A word or two can ripple by chance.
+    least = _LEAST_ECHO / math.sqrt(min(echo.sounding, 1))
+    return echo.gain > least and echo.at_twice_the_delay < echo.gain / 8
+
+
+def _echo(echoes: Sequence[Echo], value: float) -> Hit:
+    loudest = max(echoes, key=lambda each: each.gain)
+    return Hit(
+        echoes[0].start,
+        echoes[-1].end,
+        f"has an echo {length(loudest.delay)} late, at {min(loudest.gain, 1):.0%} of the level",
+        value,
+        cause="the audio is played twice at once, or comes back through a microphone",
+        # Damage that keeps a beat is a copy of itself too.
+        gives_way_to=("click", "dropout"),
+    )
 
 
 def is_stuck(replay: Replay) -> bool:
@@ -105,7 +135,7 @@ def _one_source(turn: Turn, replay: Replay, worst: float) -> Hit:
 REPEAT = FaultKind(
     name="repeat",
     unit="ms",
-    words="a stutter or a loop",
+    words="a stutter, a loop or an echo",
     features=(marks, sounds),
     # Slowing speech down by overlap-add repeats shorter pieces by design.
     limit=38.0,
