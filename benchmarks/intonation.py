@@ -7,10 +7,10 @@ from parselmouth.praat import call
 _GLIDE_SECONDS = 0.35
 
 
-def _redrawn(samples, rate, draw):
+def _redrawn(samples, rate, draw, floor=75):
     """`draw` takes the times and the hertz of the pitch points, and gives new hertz."""
     sound = parselmouth.Sound(samples.astype(np.float64), rate)
-    manipulation = call(sound, "To Manipulation", 0.01, 75, 500)
+    manipulation = call(sound, "To Manipulation", 0.01, floor, 500)
     points = call(call(manipulation, "Extract pitch tier"), "Down to TableOfReal", "Hertz")
     times, hertz = call(points, "To Matrix").values.T
     tier = call("Create PitchTier", "pitch", 0, sound.duration)
@@ -32,4 +32,5 @@ def with_ending(samples, rate, semitones):
         start = np.median(hertz[along <= 0][-20:])
         return np.where(along > 0, start * 2 ** (along * semitones / 12), hertz)
 
-    return _redrawn(samples, rate, draw)
+    # A deep voice ends under the usual floor, and would keep its own fall there.
+    return _redrawn(samples, rate, draw, floor=50)

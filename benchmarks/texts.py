@@ -23,6 +23,19 @@ TEXTS = [
     "You're very welcome. It was a pleasure talking with you. Enjoy the rest of your weekend.",
 ]
 
+QUESTIONS = [
+    "Is this a good time to talk?",
+    "Are you calling about your order?",
+    "Do you have the number with you?",
+    "Can I send you a reminder?",
+    "Have you moved recently?",
+    "Would Monday morning suit you?",
+    "Is anyone at home?",
+    "Did the engineer arrive?",
+    "Should I cancel the old one?",
+    "Will that be all?",
+]
+
 # Scripts of 25 lines. Defaults were set on the first and corrected on the second, and one on the third.
 TUNING_SCRIPT = [
     "No.",

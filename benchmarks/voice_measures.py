@@ -11,9 +11,13 @@ from itertools import combinations, permutations
 import numpy as np
 
 from benchmarks.intonation import with_ending
-from benchmarks.material import data_folder, print_table, recordings, script_run
-from benchmarks.measures import RANDOM, held_out, named, other_words, read, row, take
+from benchmarks.material import data_folder, piper, print_table, recordings, script_run
+from benchmarks.measures import held_out, named, other_words, read, row, take
+from benchmarks.texts import QUESTIONS
 from pytest_prosody import measure
+
+# Pitch shows that two golden takes are copies.
+_VOICE = ["timbre", "f0_mean"]
 
 
 def manifest(folder, column):
@@ -34,9 +38,15 @@ def _matched(paths, sex):
 def _pieces(path, count, same_words):
     samples, rate = read(path, 90)
     return [
-        take((piece, rate), f"Line {'abcdefghij'[n]}." if same_words else other_words(), ["timbre"])
+        take((piece, rate), f"Line {'abcdefghij'[n]}." if same_words else other_words(), _VOICE)
         for n, piece in enumerate(np.array_split(samples, count))
     ]
+
+
+def _fifteen_seconds(path, from_the_end):
+    samples, rate = read(path)
+    piece = samples[-15 * rate :] if from_the_end else samples[: 15 * rate]
+    return take((piece, rate), other_words(), ["timbre"])
 
 
 def voices():
@@ -53,6 +63,9 @@ def voices():
     pairs = _matched(kokoro, lambda path: path.name[8])
     outcomes = [timbre(halves[a][:1], halves[b][1:]) for a, b in pairs]
     rows.append(row("Another Kokoro voice, 10 s of other words", outcomes))
+    first, last = ({path: _fifteen_seconds(path, end) for path in kokoro} for end in (0, 1))
+    outcomes = [timbre([first[a]], [last[b]]) for a, b in pairs]
+    rows.append(row("Another Kokoro voice, 15 s that count as other words", outcomes))
     whole = {path: take(path, "The line.", ["timbre"]) for path in kokoro}
     outcomes = [timbre([whole[a]], [whole[b]]) for a, b in pairs]
     rows.append(row("Another Kokoro voice, 20 s of the same words", outcomes))
@@ -75,21 +88,32 @@ def voices():
     rows.append(row("One line in ten by cori, not ljspeech", outcomes))
     for count in (4, 10):
         lines = {path: _pieces(path, count, True) for path in kokoro}
-        outcomes = [
-            timbre([*lines[a][:n], lines[b][n], *lines[a][n + 1 :]], lines[a])
-            for a, b in _matched(kokoro, lambda path: path.name[8])
-            for n in range(count)
-        ]
-        rows.append(row(f"One {20 // count} s line in {count} by another Kokoro voice", outcomes))
+        again = {path: _pieces(path, count, True) for path in kokoro}
+        for runs, when in ((1, ""), (2, ", after one run of learning")):
+            outcomes = [
+                timbre([*lines[a][:n], lines[b][n], *lines[a][n + 1 :]], golden)
+                for a, b in _matched(kokoro, lambda path: path.name[8])
+                for golden in [(lines[a] + again[a])[: runs * count]]
+                for n in range(count)
+            ]
+            label = f"One {20 // count} s line in {count} by another Kokoro voice{when}"
+            rows.append(row(label, outcomes))
     print_table(("Timbre", "Runs", "Red", "Named"), rows)
 
 
 def questions():
     """Each question is given a rise in one take, and a rise or a fall in a fresh one."""
     rows = []
-    for voice in ("john", "ljspeech"):
-        runs = [[each for each in script_run(voice, n) if each[1][-1] == "?"] for n in range(8)]
-        for size in (4, 6):
+    for voice in ("john", "ljspeech", "cori"):
+        runs = [
+            [(piper(f"question-{at}-{n}", text, voice), text) for at, text in enumerate(QUESTIONS)]
+            for n in range(8)
+        ]
+        pairs = list(permutations(range(len(runs)), 2))
+        as_said = [[take(*line, ["question_rise"]) for line in run] for run in runs]
+        outcomes = [named(as_said[a], as_said[b], ["question_rise"]) for a, b in pairs]
+        rows.append(row(f"{voice}: unchanged", outcomes))
+        for size in (3, 4, 6):
             rises, falls = (
                 [
                     [
@@ -100,12 +124,8 @@ def questions():
                 ]
                 for sign in (1, -1)
             )
-            draws = [RANDOM.sample(range(8), 4) for _ in range(100)]
             for label, new in ((f"a fall of {size}", falls), ("the same", rises)):
-                outcomes = [
-                    named((new[a] + new[b])[:10], (rises[c] + rises[d])[:10], ["question_rise"])
-                    for a, b, c, d in draws
-                ]
+                outcomes = [named(new[a], rises[b], ["question_rise"]) for a, b in pairs]
                 rows.append(row(f"{voice}: a rise of {size} semitones, then {label}", outcomes))
     print_table(("Ten questions", "Runs", "Red", "Named"), rows)
 

@@ -54,13 +54,15 @@ def _adoptable(records: Iterable[AnyRecord]) -> Iterator[tuple[str, BaselineUse,
     for record in records:
         by_test[record.test].append(record)
     for own in by_test.values():
-        proposing = [each for each in own if each.baseline and each.baseline.proposal]
-        mended = [each for each in proposing if not each.passed]
+        proposals = {
+            each.name: (use, use.proposal)
+            for each in own
+            if (use := each.baseline) and use.proposal
+        }
+        mended = [each for each in own if each.name in proposals and not each.passed]
         failed = sum(not each.passed for each in own)
         # A test that failed with no check failing had a reason of its own.
         blocked = failed > len(mended) or (own[0].outcome == "failed" and not mended)
         withheld = any(each.baseline and each.baseline.state == "withheld" for each in own)
         if not (blocked or withheld or own[0].outcome in ("xfailed", "xpassed", "skipped")):
-            for each in proposing:
-                if each.baseline and each.baseline.proposal:
-                    yield each.name, each.baseline, each.baseline.proposal
+            yield from ((name, *proposal) for name, proposal in proposals.items())

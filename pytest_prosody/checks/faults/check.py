@@ -48,7 +48,7 @@ def find_faults(
         settings or Settings(),
         # They cost little beside all the kinds, and spare a drift check decoding the audio again.
         ahead=(spectrum, deep_pitch_track) if kinds is None else (),
-        damage=any(each.name in ("noise", "click") for each in chosen),
+        damage=any(kind.between_turns for kind in chosen),
     )
     amount = _amount(turns, frozenset(given))
     limit_of = {

@@ -58,5 +58,7 @@ class FaultKind:
     negative_limit: bool = False
     needs: str = "speech"
     too_little_is_the_fault: bool = False
+    between_turns: bool = False
+    """Whether a call can also have it where the agent is not speaking."""
     explains: tuple[str, ...] = ()
     """Kinds that are only symptoms of this one where they overlap it, and are then not named."""

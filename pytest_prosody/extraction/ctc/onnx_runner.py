@@ -75,8 +75,7 @@ def _blocks(piece: Samples) -> list[Samples]:
 def _moments(piece: Samples) -> dict[str, Samples]:
     taps = _windows(piece).T.astype(np.float64, order="C")
     mean = taps.mean(axis=1)
-    # A matrix product would wake BLAS's threads, which then spin on the cores.
-    covariance = np.einsum("it,jt->ij", taps, taps) / taps.shape[1] - np.outer(mean, mean)
+    covariance = taps @ taps.T / taps.shape[1] - np.outer(mean, mean)
     return {"mean": mean[None].astype(np.float32), "covariance": covariance.astype(np.float32)}
 
 

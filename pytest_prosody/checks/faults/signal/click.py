@@ -72,5 +72,6 @@ CLICK = FaultKind(
     features=(marks,),
     limit=18.0,
     detect=detect,
+    between_turns=True,
     explains=("cut_off",),
 )

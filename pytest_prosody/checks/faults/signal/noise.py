@@ -142,6 +142,7 @@ NOISE = FaultKind(
     negative_limit=True,
     detect=detect,
     needs="sound",
+    between_turns=True,
     explains=(
         *("no_speech", "dead_air", "cut_off", "late_start", "late_end"),
         *("repeat", "dropout", "click", "clipping", "fade", *MISHEARD, *MISMEASURED),
