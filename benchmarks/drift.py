@@ -31,7 +31,7 @@ from pytest_prosody.extraction.measures import MEASURES
 DRAWS = 200
 RATE_ERROR = 24_000 / 22_050
 GREETING = "Hello! How can I help you today?"
-SCRIPT_TAKES = {"ljspeech": 16, "john": 16, "cori": 8}
+SCRIPT_TAKES = {"ljspeech": 20, "john": 20, "cori": 10}
 
 
 @cache
@@ -263,7 +263,7 @@ def suite_row(title, lines):
         return any(drifts([new], golden) for new, golden in tests)
 
     def at_tempo(factor):
-        for (path, text), golden in draw(6, pool=4):
+        for (path, text), golden in draw(6, pool=8):
             yield (sox(path, "tempo", "-s", factor), text), golden
 
     cells = []

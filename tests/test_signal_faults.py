@@ -13,7 +13,7 @@ from pytest_prosody import Audio, find_faults
 from pytest_prosody.checks.faults.signal import dropout
 from pytest_prosody.checks.faults.signal.recurrence import recurrence
 from pytest_prosody.extraction.waveform.gaps import Gap
-from speech import CLIPS, MALE, RATE, REPLY, SHORT, altered, samples, silence, text_of
+from speech import CLIPS, MALE, RATE, REPLY, ROOT, SHORT, altered, samples, silence, text_of
 
 # With those that take damage for something else, and need no word timer.
 KINDS = [*OWN, "no_speech", "dead_air", "cut_off"]
@@ -321,6 +321,11 @@ def test_an_echo_is_not_also_wrong_words():
 @pytest.mark.parametrize("clip", [REPLY, MALE])
 def test_a_voice_on_one_pitch_has_no_echo(clip):
     assert names(*altered(samples(clip), excursions=0), kinds=["repeat"]) == []
+
+
+def test_the_pulses_of_a_creaky_vowel_are_no_clicks():
+    """Piper's john, with its noise at 1.0."""
+    assert not find_faults(ROOT / "tests/clips/creaky_yes.flac").faults
 
 
 def test_a_sharp_plosive_passes_and_a_gap_as_long_and_empty_does_not():

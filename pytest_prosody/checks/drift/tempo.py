@@ -22,7 +22,7 @@ _LEAST_TAKES, _LEAST_STEPS, _CRITICAL = 5, 20, 2.75
 # A phrase may be hurried by chance. The more of the line that is, the more room it gets.
 _PHRASE_STEPS = 30
 # A voice that picks a pitch for each take also picks a pace, which its letters cannot show.
-_STEADY_PITCH = 0.03
+_STEADY_PITCH = 0.04
 # A step's variance, in frames squared, is blended with what is typical for its length.
 _ROUNDING, _PRIOR_DEGREES, _MEAN_OVER_MEDIAN = 0.05, 3, 1.3
 _ROUNDS = 6

@@ -108,6 +108,8 @@ def _prominence(piece: Piece, spans: Indices, hop: int) -> Floats:
     padded = np.pad(piece.samples, _PAD * hop)
     windows = sliding_window_view(padded, 4 * hop)[centres + (_PAD - 2) * hop]
     excess, strength = _excess_and_strength(windows, piece)
+    # Each pulse of a short, creaky vowel can be stronger than a plosive, but not than the others.
+    strength = np.minimum(strength, np.where(first == last, _LOUDEST_PLOSIVE + excess, np.inf))
     spread = windows.std(axis=2)
     before, after = (
         decibels(side.mean(axis=1) ** 2) for side in (spread[:, 2:11], spread[:, 13:24])
