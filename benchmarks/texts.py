@@ -23,6 +23,11 @@ TEXTS = [
     "You're very welcome. It was a pleasure talking with you. Enjoy the rest of your weekend.",
 ]
 
+REPLIES = [
+    "Yes.", "No.", "Fine.", "Welcome.", "Agreed.", "Later.", "Never.", "Ready?", "Five.", "Nine.",
+    "Cancelled.", "Confirmed.", "Hang on.", "Try again.", "Not now.", "Good luck.", "Well done!",
+    "Who's there?", "Cheers.", "Excuse me?",
+]  # fmt: skip
 QUESTIONS = [
     "Is this a good time to talk?",
     "Are you calling about your order?",

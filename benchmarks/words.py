@@ -22,7 +22,7 @@ from benchmarks.material import (
     script_run,
     sox,
 )
-from benchmarks.texts import TEXTS
+from benchmarks.texts import REPLIES, TEXTS
 from benchmarks.word_errors import ERRORS, HARD, backwards, shuffled, spoiled_inside, with_error
 from pytest_prosody import Audio, Settings, find_faults
 from pytest_prosody.extraction.analysis import analyse
@@ -158,6 +158,34 @@ def false_alarms():
     print_table(["True turns accused", "With text", "At 8 kHz", "Without text"], rows)
 
 
+def short_lines():
+    """Each take is read against its own text, and against each of the others."""
+    rows, opposite = [], {"Yes.": "No.", "No.": "Yes."}
+    for voice in ("ljspeech", "john", "cori"):
+        takes = [
+            (piper(f"reply-{at}-{take}", text, voice), text)
+            for at, text in enumerate(REPLIES)
+            for take in range(10)
+        ]
+        heard = [(turn_of(path, feature=emissions), text) for path, text in takes]
+        found = [
+            (text, other, bool(transcribe(each, other).wrong))
+            for each, text in heard
+            for other in REPLIES
+            if other != text
+        ]
+        rows.append(
+            [
+                voice,
+                counted(accused(takes)),
+                counted([not find_faults(audio(*take)).passed for take in takes]),
+                counted([hit for _, _, hit in found]),
+                counted([hit for text, other, hit in found if opposite.get(text) == other]),
+            ]
+        )
+    print_table(["One or two words", "Accused", "Any fault", "Another line", "Yes for no"], rows)
+
+
 def whole_suites():
     rows = []
     for name, runs in {
@@ -216,7 +244,7 @@ def followed():
     print_table(["Undeclared, no text", "`garbled`", "No rhythm verdict"], rows)
 
 
-TABLES = [scripted, false_alarms, errors, whole_suites, babble, followed]
+TABLES = [scripted, false_alarms, errors, short_lines, whole_suites, babble, followed]
 
 if __name__ == "__main__":
     for table in TABLES:

@@ -56,6 +56,25 @@ def test_one_wrong_word_is_found_and_leaves_the_rest_measured(text, heard, found
     assert len(transcript.words) == len(heard.split())
 
 
+def test_a_line_of_one_word_is_told_from_another():
+    lines = ["Yes.", "No.", "Okay.", "Stop.", "Hello.", "Thanks."]
+    passing = {
+        (line, text)
+        for line, (x, rate) in zip(lines, synthesised(lines, voice="john"), strict=True)
+        for text in lines
+        if find_faults(Audio(x, sample_rate=rate, text=text), "wrong_words").passed
+    }
+    assert passing >= {(line, line) for line in lines}
+    assert passing.isdisjoint([("Yes.", "No."), ("No.", "Yes.")])
+    # The model makes little of some words, which then fit other texts about as well.
+    assert len(passing) <= len(lines) + 3
+
+
+@pytest.mark.parametrize(("text", "heard"), [("Hmm.", "come"), ("Tadhg?", "tie"), ("Yep.", "yap")])
+def test_a_line_of_one_filler_or_name_may_be_heard_as_anything(text, heard):
+    assert not wrong(text, heard)
+
+
 @pytest.mark.parametrize(
     ("text", "heard"),
     [

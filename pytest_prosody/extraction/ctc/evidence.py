@@ -22,6 +22,7 @@ from pytest_prosody.extraction.ctc.emissions import Emissions
 _PLAINLY_ADDED, _ADDED, _AT_STAKE, _MISSING = 11.0, 14.0, 17.0, 20.0
 _MISSING_WEAK, _CHANGED, _MISSING_FIRST, _AMONG_NAMES = 28.0, 36.0, 42.0, 50.0
 _RIVAL, _RIVAL_PER_LETTER = 3.0, 4.5
+_OPPOSITE_LINE, _OTHER_LINE = 8.0, 30.0
 # Factors on that: for each nat of doubt, and where the model makes its worst guesses.
 _PER_DOUBT = 2.5
 _NOT_A_WORD, _FIRST_WORD, _BESIDE_A_MISHEARING, _SLURRED_NUMBER = 1.25, 1.25, 1.6, 2.0
@@ -30,7 +31,7 @@ _CLOSER, _PLAIN_CLOSER = 0.7, 0.4
 """The share of an added word's sounds that the text must be too short by."""
 _WORD_SOUNDS, _NEARBY_WORDS, _SENTENCE_WORDS = 3, 4, 6
 _NUMBERS = ("number", "amount")
-_MISHEARD_SHARE, _NOTHING_ALIKE = 0.35, 0.75
+_MISHEARD_SHARE, _OTHER_SOUNDS, _NOTHING_ALIKE = 0.35, 0.67, 0.75
 """Of a phrase's sounds."""
 _TRACE = 60
 """The percentage of a word's letters that shows it was said, if badly."""
@@ -113,6 +114,8 @@ class Suspicion:
             # Doubt over which letters were added is no doubt that some were.
             own = self._caution(0) if self._expected else 1
             yield Account(self._heard, in_all * max(nearby, own))
+        if not (self._before or self._after or self._loose):
+            yield from self._as_another_line()
         if self._lacks_a_sign_or_point():
             yield Account(self._heard, _CHANGED * nearby)
         for accounts in (self._with_a_rival(), self._with_a_word_less(), self._with_a_word_more()):
@@ -124,6 +127,15 @@ class Suspicion:
             for apart, words, needed in sorted(closer)[:2]:
                 # The model may spell "four" as "for", and then doubts every other spelling.
                 yield Account(words if apart else self._heard, needed * nearby)
+
+    def _as_another_line(self) -> Iterator[Account]:
+        """A word or two have few letters to give evidence, and the model always doubts them."""
+        if meaning.FILLERS.issuperset(self._expected):
+            return
+        if len(opposite := meaning.rivals(" ".join(self._expected))) == 1:
+            yield Account(opposite, _OPPOSITE_LINE)
+        if self._apart > _OTHER_SOUNDS * max(map(lexicon.length, (self._expected, self._heard))):
+            yield Account(self._heard, _OTHER_LINE)
 
     def _with_a_rival(self) -> Iterator[Account]:
         """Another number, day or letter, or the opposite sense."""
