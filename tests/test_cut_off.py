@@ -54,6 +54,14 @@ def test_a_whole_turn_passes_trimmed_or_not(path):
     assert check(trimmed(whole, RATE)).passed
 
 
+def test_a_last_sound_that_dies_in_30_ms_is_no_cut():
+    word = cut_in("monday").copy()
+    word[-480:] *= np.geomspace(1, 0.01, 480, dtype=np.float32)
+    room = damage.sound("pink", 0.3, RATE) * damage.loud_rms(word, RATE) * 0.005
+    assert check(np.concatenate([word, room])).passed
+    assert not check(np.concatenate([cut_in("monday"), room])).passed
+
+
 def test_the_limit_is_the_same_for_any_number_of_turns():
     cut = Audio(cut_in("call"), sample_rate=RATE, name="cut")
     alone, among = (find_faults([cut, *SHORT * count], "cut_off") for count in (0, 7))

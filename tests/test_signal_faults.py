@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 import pytest
+import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -323,9 +324,22 @@ def test_a_voice_on_one_pitch_has_no_echo(clip):
     assert names(*altered(samples(clip), excursions=0), kinds=["repeat"]) == []
 
 
-def test_the_pulses_of_a_creaky_vowel_are_no_clicks():
-    """Piper's john, with its noise at 1.0."""
-    assert not find_faults(ROOT / "tests/clips/creaky_yes.flac").faults
+@pytest.mark.parametrize("name", ["creaky_yes", "steady_hi", "brief_yep"])
+def test_one_odd_word_is_no_click_no_clipping_and_no_silence(name):
+    """Takes by Piper's john and ljspeech."""
+    word = Audio(ROOT / f"tests/clips/{name}.flac", text=name.partition("_")[2])
+    assert not find_faults(word).faults
+
+
+def test_one_word_can_be_clipped():
+    word, rate = soundfile.read(ROOT / "tests/clips/steady_hi.flac")
+    assert names(damage.clipped(word, rate, 2), rate) == ["clipping"]
+
+
+def test_sentences_that_are_trimmed_at_30_db_may_be_joined_with_silence():
+    join = Gap(start=0.43, end=0.83, hardness=49.0, depth=39.9, before=-31.5, after=-29.6)
+    assert dropout._sure([join]) == [False]
+    assert dropout._sure([join._replace(before=-20.0, after=-20.0)]) == [True]
 
 
 def test_a_sharp_plosive_passes_and_a_gap_as_long_and_empty_does_not():

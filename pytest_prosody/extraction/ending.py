@@ -20,6 +20,7 @@ _SECONDS_BEFORE, _SECONDS_AFTER, _STILL_SPEAKING_SECONDS = 1.5, 0.5, 0.15
 # A voice does not fall this far in 10 ms, and a lossy codec's echo of a cut does.
 _STEP_DB, _STEP_MS = 26.0, 10
 _SAME_SOUND_DB = 12.0
+_BLUR_MS, _ABRUPT_DB, _DEAD_DB = 2, 17.0, 40.0
 _ABOVE_BACKGROUND_DB, _SURELY_NOT_BACKGROUND = 8.0, -10.0
 _FRAME_MS, _HOP_MS = 25, 10
 _SYLLABLE_HOPS, _LAST_HOPS, _GESTURE_HOPS = 20, 12, 3
@@ -42,7 +43,7 @@ class Ending:
     """How much the spectrum changes in 30 ms, over the last 200 ms."""
 
 
-@feature(version=3, uses=(levels, sounds))
+@feature(version=6, uses=(levels, sounds))
 def ending(turn: Turn) -> Ending:
     """Its levels are SILENT if the speech dies away, and only other sound has a hard end."""
     if not sounds(turn):
@@ -57,7 +58,19 @@ def ending(turn: Turn) -> Ending:
     background = float(np.percentile(before, 2)) - loud
     stands_out = found.last_30_ms > min(background + _ABOVE_BACKGROUND_DB, _SURELY_NOT_BACKGROUND)
     in_speech = found.time - spoken_until <= _STILL_SPEAKING_SECONDS
-    return found if stands_out and in_speech else Ending(spoken_until)
+    return found if stands_out and in_speech and _is_abrupt(tail, edge) else Ending(spoken_until)
+
+
+def _is_abrupt(tail: Floats, edge: int) -> bool:
+    """A voice can also stop quickly, but it starts to fall before the edge and goes on after it."""
+    size = _STEP_MS * _MS
+    if not 2 * size <= edge <= len(tail) - 2 * size:
+        return True
+    parts = tail[edge - 2 * size : edge + 2 * size].reshape(4, size)
+    earlier, last, _, later = _decibels(parts.var(axis=1)).tolist()
+    after = float(_decibels(parts[2, _BLUR_MS * _MS :].var()))
+    head_start = max(0, earlier - last)
+    return bool(last - after - head_start > _ABRUPT_DB or last + head_start - later > _DEAD_DB)
 
 
 def _edge(tail: Floats) -> int:

@@ -19,6 +19,8 @@ _WINDOW, _CONTEXT = 512, 64
 _ONSET, _RELEASE = 0.5, 0.35
 _SHORTEST_SPEECH, _SHORTEST_SILENCE, _PAD = 4000, 1600, 480
 
+# A brisk "No." is under Silero's shortest speech.
+_SHORTEST_WORD = 2400
 _BLOCK = 512 * _WINDOW
 _LOUD_FRAMES = 30
 _LOUD_DB = -14.0
@@ -31,7 +33,7 @@ def levels(turn: Turn) -> NDArray[np.float64]:
     return frame_levels(turn.clip.samples)
 
 
-@feature(version=1, uses=(levels,), depends_on=lambda _: version_of("silero-vad"))
+@feature(version=2, uses=(levels,), depends_on=lambda _: version_of("silero-vad"))
 def sounds(turn: Turn) -> tuple[Span, ...]:
     return find_sounds(turn.clip.samples, levels(turn), turn.settings.cache_dir)
 
@@ -43,7 +45,9 @@ def _given_segments(turn: Turn) -> tuple[Span, ...] | None:
 @feature(version=None, uses=(sounds,), depends_on=_given_segments)
 def segments(turn: Turn) -> tuple[Span, ...]:
     """Silero's, or those that came with the word times, which cannot vouch for silence."""
-    found = speech_segments(sounds(turn), turn.duration)
+    found = speech_segments(sounds(turn), turn.duration) or speech_segments(
+        sounds(turn), turn.duration, _SHORTEST_WORD
+    )
     return found and (_given_segments(turn) or found)
 
 
@@ -80,7 +84,7 @@ def find_sounds(samples: Samples, levels: NDArray[np.float64], cache_dir: Path) 
 
     Silero loses quiet speech, so it hears everything at one level.
     """
-    if len(samples) <= _SHORTEST_SPEECH or (loud := loud_level(levels)) <= _INAUDIBLE_DB:
+    if len(samples) <= _SHORTEST_WORD or (loud := loud_level(levels)) <= _INAUDIBLE_DB:
         return ()
     gain = 10 ** ((_LOUD_DB - loud) / 20)
     return sounds_at_gain(samples, gain, float(samples.mean(dtype=np.float64)), cache_dir)
@@ -93,13 +97,15 @@ def sounds_at_gain(
     return tuple(Span(first / MODEL_RATE, last / MODEL_RATE) for first, last in spans)
 
 
-def speech_segments(sounds: Iterable[Span], duration: float) -> tuple[Span, ...]:
+def speech_segments(
+    sounds: Iterable[Span], duration: float, shortest: int = _SHORTEST_SPEECH
+) -> tuple[Span, ...]:
     """Those long enough, padded: what silero_vad.get_speech_timestamps gives."""
     pad = _PAD / MODEL_RATE
     return tuple(
         Span(max(0.0, round(start - pad, 6)), min(duration, round(end + pad, 6)))
         for start, end in sounds
-        if (end - start) * MODEL_RATE > _SHORTEST_SPEECH + 0.5
+        if (end - start) * MODEL_RATE > shortest + 0.5
     )
 
 

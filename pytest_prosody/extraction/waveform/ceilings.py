@@ -10,6 +10,8 @@ from pytest_prosody.audio.clip import Samples
 from pytest_prosody.extraction.waveform.pieces import Indices, Piece, framed
 
 _SECTION_SECONDS, _SHORTEST_SECONDS = 8, 0.2
+# The peaks of one steady vowel are of one height too, which is much of a short line.
+_LEAST_FLAT_SECONDS = 0.004
 _SPEECH_POWER = 0.05**2
 # Heights are counted in eighths of a dB, from 9 dB under the loud level.
 _BINS_PER_DECADE, _LOWEST, _BINS = 160, 0.35, 200
@@ -35,11 +37,12 @@ def find_ceilings(piece: Piece) -> Iterator[Ceiling]:
     for section in np.array_split(samples, count):
         speech = size * int((framed(section, size).var(axis=1) > _SPEECH_POWER).sum())
         piles = [pile for sign in (1, -1) if (pile := _pile(sign * section, piece))]
-        if piles and speech > _SHORTEST_SECONDS * piece.rate:
+        flat = sum(pile.excess for pile in piles)
+        if flat > _LEAST_FLAT_SECONDS * piece.rate and speech > _SHORTEST_SECONDS * piece.rate:
             yield Ceiling(
                 piece.time(offset + min(pile.first for pile in piles)),
                 piece.time(offset + max(pile.last for pile in piles)),
-                min(100.0, 100 * sum(pile.excess for pile in piles) / speech),
+                min(100.0, 100 * flat / speech),
                 float(20 * np.log10(max(piles).height * piece.scale)),
             )
         offset += len(section)

@@ -17,7 +17,7 @@ _TIMING_SECONDS = 0.0015
 _PERIOD_SECONDS = 0.008
 _HARD_IF_SHORT, _HARD, _FAINTER = 31.0, 27.0, 14.0
 # Sentences end and start under these levels, so digital silence between them is no fault.
-_LOUD_EDGE, _QUIET_EDGE, _FAINT_EDGE = -18.0, -32.0, -48.0
+_LOUD_EDGE, _TRIMMED_EDGE, _QUIET_EDGE, _FAINT_EDGE = -18.0, -28.0, -32.0, -48.0
 _WITHIN_A_WORD_SECONDS, _SHORTEST_TURN_SECONDS = 0.15, 0.4
 _CLOSURE_SECONDS, _CLOSURE_DEPTH, _LIKE_A_CLOSURE = 0.04, 25.0, 3.0
 # A syllable that a gap cuts short looks like a longer burst.
@@ -105,8 +105,10 @@ def _margin(gap: Gap) -> float:
 
 def _inside_speech(gap: Gap) -> bool:
     """Speech may start at once from silence, so it is the stop that must be loud."""
-    in_a_word = gap.end - gap.start < _WITHIN_A_WORD_SECONDS and gap.before > _LOUD_EDGE
-    return in_a_word or min(gap.before, gap.after) > _QUIET_EDGE
+    edge = min(gap.before, gap.after)
+    if gap.end - gap.start < _WITHIN_A_WORD_SECONDS:
+        return gap.before > _LOUD_EDGE or edge > _QUIET_EDGE
+    return edge > _TRIMMED_EDGE
 
 
 def _hit(turn: Turn, gaps: Sequence[Gap], period: float | None, longest: float) -> Hit:
