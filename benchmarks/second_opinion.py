@@ -33,12 +33,17 @@ def heard(path):
     return made(f"whisper/{path.stem}.txt", listen).read_text(encoding="utf-8").strip()
 
 
+def _only(characters, text):
+    normal = EnglishNumberNormalizer()(text.lower().replace(",", ""))
+    # The normaliser spells this one out.
+    return re.sub(f"[^{characters}]", "", re.sub(r"\bone\b", "1", normal))
+
+
+def has_other_digits(path, text):
+    return _only("0-9", text) != _only("0-9", heard(path))
+
+
 def is_misspoken(path, text):
     """Whether it hears other digits, or over 5% of other letters."""
-    both = [
-        EnglishNumberNormalizer()(each.lower().replace(",", "")) for each in (text, heard(path))
-    ]
-    # The normaliser spells this one out.
-    both = [re.sub(r"\bone\b", "1", each) for each in both]
-    digits, letters = ([re.sub(others, "", each) for each in both] for others in (r"\D", "[^a-z]"))
-    return digits[0] != digits[1] or ratio(*letters) < _SAME_WORDS
+    letters = (_only("a-z", each) for each in (text, heard(path)))
+    return has_other_digits(path, text) or ratio(*letters) < _SAME_WORDS

@@ -2,7 +2,7 @@
 
 The limits were set on Piper's ljspeech, the even-numbered Kokoro clips, the Edge voices and the
 agent in `scripted/`, then corrected on Piper's takes of SCRIPT and HARD and on one Kokoro clip.
-They have not seen UNSEEN_SCRIPT, or the babble that is made here.
+They have not seen the numbers in UNSEEN_SCRIPT, REPLIES, or the babble that is made here.
 """
 
 import csv
@@ -89,6 +89,16 @@ def by_telephone(turns):
     return [(sox(path, "rate", 8000, suffix=".ul"), text) for path, text in turns]
 
 
+def confirmed(turns):
+    """Less those in which another recogniser hears other digits than the text has."""
+    from benchmarks.second_opinion import has_other_digits  # It loads transformers.
+
+    return [turn for turn in turns if not (re.search(r"\d", turn[1]) and has_other_digits(*turn))]
+
+
+VERSIONS = {"As made": list, "Digits confirmed": confirmed, "8 kHz mu-law": by_telephone}
+
+
 def audio(path, text=None):
     raw = {"sample_rate": 8000, "encoding": "mulaw"} if path.suffix == ".ul" else {}
     return Audio(path, text=text, **raw)
@@ -126,7 +136,7 @@ def scripted():
 
 def errors():
     """Each clip is heard once, and read against many texts."""
-    for band, prepare in (("As made", list), ("8 kHz mu-law", by_telephone)):
+    for band, prepare in VERSIONS.items():
         rows, totals = [], {error: [] for error in ERRORS}
         for name, turns in true_turns().items():
             draw, outcomes = random.Random(0), {error: [] for error in ERRORS}
@@ -152,10 +162,14 @@ def accused(turns, with_text=True):
 
 def false_alarms():
     rows = [
-        [name, *map(counted, [accused(turns), accused(by_telephone(turns)), accused(turns, False)])]
+        [
+            name,
+            *(counted(accused(each(turns))) for each in VERSIONS.values()),
+            counted(accused(turns, with_text=False)),
+        ]
         for name, turns in true_turns().items()
     ]
-    print_table(["True turns accused", "With text", "At 8 kHz", "Without text"], rows)
+    print_table(["True turns accused", *VERSIONS, "Without text"], rows)
 
 
 def short_lines():

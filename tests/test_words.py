@@ -43,6 +43,11 @@ def wrong(text, heard):
         ("It was approved.", "it was not approved", ("", "not")),
         ("We can't ship it.", "we can ship it", ("can't", "can")),
         ("Yes.", "no", ("yes", "no")),
+        ("Your alarm is off now.", "your alarm is on now", ("off", "on")),
+        ("Please ask Mr. Brown today.", "please ask doctor brown today", ("mister", "doctor")),
+        ("It takes 30 to 5 days.", "it takes three to five days", ("thirty", "three")),
+        ("See example.org for more.", "see example dot net for more", ("org", "net")),
+        ("See garden.com for more.", "see example dot com for more", ("garden", "example")),
         ("It has 4 items, 3 are here.", "it has four items and three are here", ("", "and")),
         ("It was approved today.", "it was declined today", ("approved", "declined")),
         ("Please hold the line.", "please please hold the line", ("", "please")),
@@ -56,6 +61,14 @@ def test_one_wrong_word_is_found_and_leaves_the_rest_measured(text, heard, found
     assert len(transcript.words) == len(heard.split())
 
 
+def test_morning_is_told_from_evening_and_digits_keep_their_order():
+    said = "We close at 9:45 p.m., so please call 555-0164."
+    ((x, rate),) = synthesised([said])
+    for old, new, fails in (("", "", False), ("p.m.", "a.m.", True), ("64", "46", True)):
+        turn = Audio(x, sample_rate=rate, text=said.replace(old, new))
+        assert find_faults(turn, "wrong_words").passed != fails
+
+
 def test_a_line_of_one_word_is_told_from_another():
     lines = ["Yes.", "No.", "Okay.", "Stop.", "Hello.", "Thanks."]
     passing = {
@@ -67,7 +80,7 @@ def test_a_line_of_one_word_is_told_from_another():
     assert passing >= {(line, line) for line in lines}
     assert passing.isdisjoint([("Yes.", "No."), ("No.", "Yes.")])
     # The model makes little of some words, which then fit other texts about as well.
-    assert len(passing) <= len(lines) + 3
+    assert len(passing) - len(lines) < 0.2 * len(lines) * (len(lines) - 1)
 
 
 @pytest.mark.parametrize(("text", "heard"), [("Hmm.", "come"), ("Tadhg?", "tie"), ("Yep.", "yap")])

@@ -21,7 +21,7 @@ from pytest_prosody.extraction.ctc.emissions import Emissions
 # The evidence that is needed where the model is sure.
 _PLAINLY_ADDED, _ADDED, _AT_STAKE, _MISSING = 11.0, 14.0, 17.0, 20.0
 _MISSING_WEAK, _CHANGED, _MISSING_FIRST, _AMONG_NAMES = 28.0, 36.0, 42.0, 50.0
-_RIVAL, _RIVAL_PER_LETTER = 3.0, 4.5
+_RIVAL, _RIVAL_PER_LETTER, _ONE_LETTER = 3.0, 4.5, 9.0
 _OPPOSITE_LINE, _OTHER_LINE = 8.0, 30.0
 # Factors on that: for each nat of doubt, and where the model makes its worst guesses.
 _PER_DOUBT = 2.5
@@ -116,7 +116,7 @@ class Suspicion:
             yield Account(self._heard, in_all * max(nearby, own))
         if not (self._before or self._after or self._loose):
             yield from self._as_another_line()
-        if self._lacks_a_sign_or_point():
+        if self._lacks_a_sign_or_point() or self._has_another_word_in_an_address():
             yield Account(self._heard, _CHANGED * nearby)
         for accounts in (self._with_a_rival(), self._with_a_word_less(), self._with_a_word_more()):
             closer = [
@@ -143,13 +143,17 @@ class Suspicion:
             is_plain_word = word in ("a", "i", "oh") and not self._in_a_code
             if is_plain_word or self._is_lost_among_others(word):
                 continue
-            for rival in meaning.rivals(word) or meaning.opposites(word):
+            for rival in meaning.rivals(word) + meaning.opposites(word):
                 words = _replaced(self._expected, index, rival)
                 # A slurred number is a changed one only if it is much like the other number.
                 slack = _MISHEARD_SHARE * lexicon.length(words)
                 is_slurred = self._is_slurred_number and rival not in self._other_words
                 closer_by = max(0, self._apart - slack) if is_slurred else 0
                 yield Account(words, _needed_for(word, rival, self._heard), closer_by)
+        for index, pair in enumerate(pairwise(self._expected)):
+            if all(map(meaning.is_numeric, pair)):
+                swapped = [*self._expected[:index], *pair[::-1], *self._expected[index + 2 :]]
+                yield Account(swapped, _CHANGED)
         if all(map(meaning.is_in_an_amount, [*self._expected, *self._heard])):
             yield Account(self._heard, _AT_STAKE)
 
@@ -230,6 +234,18 @@ class Suspicion:
             for word in self._written
         )
 
+    def _has_another_word_in_an_address(self) -> bool:
+        """A plain word there may be spelled out or said in full, but does not become another."""
+        if self.difference.sizes != (1, 1):
+            return False
+        (written,), (heard,) = self._written, self._speech[self.difference.heard]
+        is_a_word = (
+            len(written.text) > 3 and len(written.ways) == 1 and lexicon.is_word(written.text)
+        )
+        sounds = max(map(lexicon.length, (self._expected, self._heard)))
+        is_another = _is_plain(heard) and heard.text[0] != written.text[0]
+        return written.kind == "free" and is_a_word and is_another and self._apart > sounds / 2
+
     def _is_lost_among_others(self, word: str) -> bool:
         """A letter tells nothing where a whole URL or abbreviation is read in its own way."""
         return len(word) == 1 and len(self._expected) > 2
@@ -264,7 +280,7 @@ class Suspicion:
 def _needed_for(word: str, rival: str, heard: list[str]) -> float:
     sounds = max(lexicon.length([word]), lexicon.length([rival]))
     if rival in heard and lexicon.distance([word], [rival]) > _NOTHING_ALIKE * sounds:
-        return _ADDED
+        return _ADDED if len(word + rival) > 2 else _ONE_LETTER
     letters = Indel.distance(word.replace("'", ""), rival.replace("'", ""))
     # The model leans on its sense of grammar for contractions.
     most = _CHANGED if "'" in word + rival else _AT_STAKE

@@ -25,6 +25,12 @@ _FAMILIES: list[Sequence[str]] = [
     tuple(_CARDINALS), tuple(_ORDINALS), MONTHS, _WEEKDAYS, ("today", "tomorrow", "yesterday"),
     ("dollars", "cents", "euros", "pounds", "percent"), tuple(ascii_lowercase), *_OPPOSITES,
 ]  # fmt: skip
+# Any of these may be swallowed, unlike those above, but one in place of another turns the sense.
+_CONTRASTS = [
+    "on off", "in out", "up down", "to from", "and or", "is was", "before after", "more less",
+    "earlier later", "open close", "open closed", "left right", "mister missus doctor",
+    "com net org gov edu",
+]  # fmt: skip
 _NEGATIONS = frozenset({"not", "no", "never", "non"})
 _NEGATING = ("un", "in", "im", "il", "ir", "dis", "non", "de", "mis")
 _OPPOSED_PREFIXES = [*(("", no) for no in _NEGATING), ("en", "dis"), ("in", "de"), ("in", "ex")]
@@ -51,8 +57,11 @@ def rivals(word: str) -> list[str]:
 
 
 def opposites(word: str) -> list[str]:
-    """By a prefix, as with "valid" and "invalid", or "enabled" and "disabled"."""
-    return [
+    """Such as "on" and "off", "valid" and "invalid", or "enabled" and "disabled"."""
+    if is_numeric(word):
+        return []
+    contrasts = (words for words in map(str.split, _CONTRASTS) if word in words)
+    return [other for words in contrasts for other in words if other != word] + [
         theirs + stem
         for pair in _OPPOSED_PREFIXES
         for ours, theirs in (pair, pair[::-1])
@@ -189,7 +198,11 @@ def digits(words: Sequence[str]) -> str:
 def _groups(words: Sequence[str]) -> list[int]:
     numbers: list[int] = []
     room, times = 0, 1
-    for word in filter(is_numeric, words):
+    for word in words:
+        if not is_numeric(word):
+            # "Thirty to five" is not 35, but "a hundred and five" is 105.
+            room *= word == "and"
+            continue
         value = _VALUES.get(word, 0)
         if word in SCALES:
             whole = numbers.pop() if numbers else 0
