@@ -314,6 +314,19 @@ def test_an_echo_is_a_repeat_with_its_delay_and_level(delay, gain, channel):
     assert fault.end - fault.start > 0.9 * len(LONG) / RATE
 
 
+def test_a_loop_that_its_limit_allows_does_not_become_an_echo():
+    loop = damage.looped(GOOD[: round(1.5 * RATE)], RATE)
+    (fault,) = faults(loop, kinds=["repeat"])
+    assert not faults(loop, kinds=["repeat"], limits={"repeat": fault.value + 1})
+
+
+@pytest.mark.parametrize("seconds", [0.02, 0.1, 0.2])
+@pytest.mark.parametrize("kind", ["white", "pink", "tone", "hum", "music"])
+def test_a_sound_as_brief_as_a_word_is_still_no_reply(kind, seconds):
+    blip = 0.1 * damage.sound(kind, seconds, RATE)
+    assert names(damage.padded(blip, RATE, 0.5, 0.5), kinds=None)
+
+
 def test_an_echo_is_not_also_wrong_words():
     echoing = damage.echoed(samples(REPLY), RATE, 0.25, 0.8)
     assert names(echoing, kinds=None, text=text_of(REPLY)) == ["repeat"]

@@ -32,7 +32,7 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
     found = [each for each in replays if 1000 * _seconds(each) > limit]
     echoes = [each for each in marks(turn).echoes if _is_an_echo(each) and each.delay < longest]
     # An echo is alone in each pause, where it is a replay too.
-    replayed = sum(each.sounding for each in found)
+    replayed = sum(each.sounding for each in replays)
     if sum(each.gain * each.sounding for each in echoes) > _BEYOND_THE_REPLAYS * replayed:
         echoing = 1000 * (echoes[-1].end - echoes[0].start)
         return Finding(max(worst, echoing), [_echo(echoes, echoing)] if echoing > limit else [])
