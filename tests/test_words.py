@@ -93,10 +93,15 @@ def test_a_line_of_one_filler_or_name_may_be_heard_as_anything(text, heard):
     [
         ("It is at 400 Oak St. today.", "it is at four hundred and fifty oaks and today"),
         ("Use RTX 40 for it.", "use artie ex ninety forty for it"),
+        ("Give 5 ml at noon.", "give five point five m l at noon"),
+        ("Give 5 mg at noon.", "give five micrograms at noon"),
+        ("It weighs 5 kg now.", "it weighs five pounds now"),
+        ("Wait 5 min for it.", "wait five hours for it"),
+        ("You have points and 6 vouchers.", "you have points intwo vouchers"),
         ("The plate has W 0 9 on it.", "the plate has zero six on it"),
     ],
 )
-def test_a_number_is_checked_beside_an_abbreviation_that_is_misheard(text, heard):
+def test_a_number_and_its_unit_are_checked_among_abbreviations_and_slurs(text, heard):
     assert wrong(text, heard)
 
 

@@ -90,7 +90,9 @@ def _as_heard(pieces: list[Piece], heard: Sequence[Heard]) -> list[Written]:
     target = " ".join(word.text for word in heard)
     chosen = [readings[0] if heard or all(readings) else "" for readings, _ in pieces]
     if heard and max(len(target), sum(map(len, chosen))) <= _LONGEST_GAP:
-        open_pieces = [(at, readings) for at, (readings, _) in enumerate(pieces) if readings[1:]]
+        open_pieces = [
+            (at, _likely(piece, target)) for at, piece in enumerate(pieces) if piece.readings[1:]
+        ]
         # Twice, since the best reading of one piece depends on its neighbours'.
         for index, readings in 2 * open_pieces:
             before, after = (
@@ -111,6 +113,13 @@ def _as_heard(pieces: list[Piece], heard: Sequence[Heard]) -> list[Written]:
         for ways in [frozenset(" ".join(piece.readings).split())]
         for word in reading.split()
     ]
+
+
+def _likely(piece: Piece, heard: str) -> Sequence[str]:
+    """Where "m l" is heard, "milliliters" must not be chosen to cover the words beside it."""
+    verbatim = [each for each in piece.readings if len(each) > 2 and f" {each} " in f" {heard} "]
+    # A separator may be said once and left out once, and a number's short reading starts others.
+    return verbatim if verbatim and piece.kind == "free" and all(piece.readings) else piece.readings
 
 
 def _distance(written: str, heard: str) -> int:

@@ -143,11 +143,11 @@ class Suspicion:
             is_plain_word = word in ("a", "i", "oh") and not self._in_a_code
             if is_plain_word or self._is_lost_among_others(word):
                 continue
-            for rival in meaning.rivals(word) + meaning.opposites(word):
+            for rival in meaning.rivals(word) + self._opposites(self._written[index]):
                 words = _replaced(self._expected, index, rival)
                 # A slurred number is a changed one only if it is much like the other number.
                 slack = _MISHEARD_SHARE * lexicon.length(words)
-                is_slurred = self._is_slurred_number and rival not in self._other_words
+                is_slurred = self._is_slurred_number and not self._is_plainly_heard(rival)
                 closer_by = max(0, self._apart - slack) if is_slurred else 0
                 yield Account(words, _needed_for(word, rival, self._heard), closer_by)
         for index, pair in enumerate(pairwise(self._expected)):
@@ -156,6 +156,21 @@ class Suspicion:
                 yield Account(swapped, _CHANGED)
         if all(map(meaning.is_in_an_amount, [*self._expected, *self._heard])):
             yield Account(self._heard, _AT_STAKE)
+
+    def _opposites(self, word: Written) -> list[str]:
+        if word.kind != "free" or len(word.ways) < 2:
+            return meaning.opposites(word.text)
+        # An abbreviation that is spelled out fits any unit badly, so the other must be plain.
+        in_full = (way for way in word.ways if lexicon.length([way]) > _WORD_SOUNDS)
+        return sorted(
+            self._other_words & {each for way in in_full for each in meaning.opposites(way)}
+        )
+
+    def _is_plainly_heard(self, rival: str) -> bool:
+        """On its own, or run together with the word before it, as in "dollareighty"."""
+        is_its_own = any(rival in word.ways for word in self._written)
+        ends_a_word = any(word.endswith(rival) and word != rival for word in self._heard)
+        return rival in self._other_words or (ends_a_word and not is_its_own)
 
     def _with_a_word_less(self) -> Iterator[Account]:
         shortfall = lexicon.length(self._expected) - lexicon.length(self._heard)

@@ -29,7 +29,10 @@ _FAMILIES: list[Sequence[str]] = [
 _CONTRASTS = [
     "on off", "in out", "up down", "to from", "and or", "is was", "before after", "more less",
     "earlier later", "open close", "open closed", "left right", "mister missus doctor",
-    "com net org gov edu",
+    "com net org gov edu", "seconds minutes hours days weeks",
+    "micrograms milligrams grams kilograms milliliters liters ounces pounds",
+    "millimeters centimeters meters kilometers inches feet miles",
+    "kilobytes megabytes gigabytes terabytes",
 ]  # fmt: skip
 _NEGATIONS = frozenset({"not", "no", "never", "non"})
 _NEGATING = ("un", "in", "im", "il", "ir", "dis", "non", "de", "mis")
