@@ -245,7 +245,7 @@ def without_slips(lines):
 def at_its_own_pace(lines):
     """As from a voice that picks a tempo for each take, and shows it in nothing else."""
     return [
-        [(sox(path, "tempo", "-s", f"{random.gauss(1, 0.03):.2f}"), text) for path, text in line]
+        [(sox(path, "tempo", "-s", f"{random.gauss(1, 0.05):.2f}"), text) for path, text in line]
         for line in lines
     ]
 
@@ -285,7 +285,7 @@ def all_suite_rows():
             if slips:
                 yield suite_row(f"{title}, less {slips} misspoken takes", good)
     paced = at_its_own_pace([line[:10] for line in suite_lines("ljspeech", False)])
-    yield suite_row("ljspeech, each take at its own tempo (SD 3%)", paced)
+    yield suite_row("ljspeech, each take at its own tempo (SD 5%)", paced)
 
 
 def print_sets():

@@ -88,6 +88,15 @@ def test_a_voice_that_picks_a_style_for_each_take_gets_no_narrower_limit():
     assert share_failing(golden=lively, tempo=1.1) < 0.3
 
 
+def test_a_voice_that_picks_a_pace_for_each_take_seldom_fails_for_it():
+    random = np.random.default_rng(2)
+
+    def paced():
+        return said(random, tempo=random.lognormal(0, 0.05))
+
+    assert sum(pace(paced(), [paced() for _ in range(6)]).fails for _ in range(600)) <= 3
+
+
 def test_a_misheard_word_leaves_the_others_to_be_timed():
     assert share_failing(tempo=1.1, letters=LETTERS.replace("warehouse", "were hows")) > 0.7
 

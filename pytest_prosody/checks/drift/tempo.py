@@ -22,10 +22,12 @@ _LEAST_TAKES, _LEAST_STEPS, _CRITICAL = 5, 20, 2.75
 # A phrase may be hurried by chance. The more of the line that is, the more room it gets.
 _PHRASE_STEPS = 30
 # A voice that picks a pitch for each take also picks a pace, which its letters cannot show.
-_STEADY_PITCH = 0.04
+_STEADY_PITCH = 0.03
+# Takes that vary this many times more than their letters explain hint at a pace that varies more.
+_ITS_OWN_PACE = 1.5
 # A step's variance, in frames squared, is blended with what is typical for its length.
 _ROUNDING, _PRIOR_DEGREES, _MEAN_OVER_MEDIAN = 0.05, 3, 1.3
-_ROUNDS = 6
+_ROUNDS, _LEAST_VARIANCE = 6, 1e-6
 
 
 def with_timing_weighed(shifts: Mapping[str, Shift], lines: Sequence[Line]) -> dict[str, Shift]:
@@ -76,7 +78,9 @@ def _stretch_of_letters(line: Line) -> tuple[float, float] | None:
     left_out = [_stretch(take, np.delete(old, at, axis=0)) for at, take in enumerate(old)]
     between_takes, between_letters = np.square(left_out).mean(axis=0)
     stretch = fmean(_stretch(take, old)[0] for take in steps[len(golden) :])
-    error = math.sqrt(max(between_takes, between_letters, 1e-6))
+    between_letters = max(between_letters, _LEAST_VARIANCE)
+    unseen = max(1, between_takes / between_letters / _ITS_OWN_PACE)
+    error = math.sqrt(max(unseen * between_takes, between_letters))
     return stretch, error * _CRITICAL * (1 + _PHRASE_STEPS / count)
 
 
