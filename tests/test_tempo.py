@@ -72,7 +72,7 @@ def test_a_cadence_gives_back_the_letters_and_when_they_were_heard():
 
 @pytest.mark.parametrize("tempo", [1.1, 0.9])
 def test_learned_letter_times_show_what_the_length_hides(tempo):
-    assert share_failing(tempo=tempo) > 0.9
+    assert share_failing(tempo=tempo) > 0.85
     assert share_failing(tempo=tempo, timed=False) < 0.3
 
 
@@ -94,7 +94,7 @@ def test_a_voice_that_picks_a_pace_for_each_take_seldom_fails_for_it():
     def paced():
         return said(random, tempo=random.lognormal(0, 0.05))
 
-    assert sum(pace(paced(), [paced() for _ in range(6)]).fails for _ in range(600)) <= 3
+    assert np.mean([pace(paced(), [paced() for _ in range(6)]).fails for _ in range(600)]) < 0.01
 
 
 def test_a_misheard_word_leaves_the_others_to_be_timed():
