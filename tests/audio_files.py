@@ -16,9 +16,10 @@ class Pipe(io.BytesIO):
         return False
 
 
-def through_ffmpeg(audio, container, codec, rate=RATE, *, streamed=False, **options):
+def through_ffmpeg(audio, container, codec, rate=RATE, *, streamed=False, tags=(), **options):
     file = Pipe() if streamed else io.BytesIO()
     with av.open(file, "w", container, container_options=options) as output:
+        output.metadata.update(tags)
         stream = output.add_stream(codec, rate, layout="mono")
         frame = av.AudioFrame.from_ndarray(soxr.resample(audio, RATE, rate)[None], "flt", "mono")
         frame.sample_rate, frame.pts = rate, 0

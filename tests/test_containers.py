@@ -62,6 +62,15 @@ def test_headers_written_to_a_pipe_are_read_whole(name, count):
     assert copies_in(written(name, streamed=True) * count) == pytest.approx(count, rel=0.04)
 
 
+@pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.caf"])
+def test_a_title_that_windows_saved_in_its_own_encoding_is_no_matter(name):
+    container, codec, _ = BY_FFMPEG[name]
+    tagged = through_ffmpeg(SPEECH, container, codec, tags={"title": "Cafe menu"})
+    assert b"Cafe menu" in tagged
+    saved = tagged.replace(b"Cafe menu", "Café menu".encode("cp1252"))
+    assert decoded(saved).tolist() == decoded(written(name)).tolist()
+
+
 def test_joined_mp3s_with_any_tags_lose_and_gain_nothing():
     tagged, bare, trailer = written("a.mp3"), written("untagged.mp3"), b"TAG".ljust(128, b"\0")
     joined = bare + tagged + trailer + bare + trailer + tagged

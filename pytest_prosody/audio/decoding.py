@@ -73,7 +73,10 @@ def _open(file: IO[bytes], demuxer: str | None = None, **options: str) -> Any:
     # Searching a WAV for a codec in disguise costs more than decoding it.
     options |= {"format_whitelist": demuxer or _CONTAINERS, "max_probe_packets": "1"}
     file.seek(0)
-    return av.open(file, "r", demuxer, container_options=options, metadata_errors="replace")
+    # PyAV reads a tag that is not UTF-8 unasked from version 19, which dropped this argument.
+    must_ask = int(av.__version__.partition(".")[0]) < 19
+    any_tags: dict[str, Any] = {"metadata_errors": "replace"} if must_ask else {}
+    return av.open(file, "r", demuxer, container_options=options, **any_tags)
 
 
 def _decode(file: IO[bytes], demuxer: str | None = None, **options: str) -> Iterator[Block]:
