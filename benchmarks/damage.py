@@ -68,7 +68,7 @@ def coded(samples, rate, codec, kbps=None):
     file = io.BytesIO()
     with av.open(file, "w", format=form) as container:
         stream = container.add_stream(encoder, 48_000 if codec == "opus" else rate, layout="mono")
-        stream.bit_rate = 1000 * (kbps or usual)
+        stream.codec_context.bit_rate = 1000 * (kbps or usual)
         frame = av.AudioFrame.from_ndarray(samples.astype(np.float32)[None], "flt", "mono")
         frame.sample_rate = rate
         container.mux([*stream.encode(frame), *stream.encode(None)])
@@ -76,6 +76,9 @@ def coded(samples, rate, codec, kbps=None):
     with av.open(file) as container:
         frames = list(container.decode(audio=0))
     decoded = np.concatenate([frame.to_ndarray()[0] for frame in frames])
+    if codec == "mp3":
+        # The encoder in PyAV 19 understates its delay, so every decoder starts late.
+        decoded = decoded[-len(samples) :]
     return soxr.resample(decoded, frames[0].sample_rate, rate)
 
 
