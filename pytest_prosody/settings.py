@@ -18,6 +18,9 @@ GIVEN_OTHER_TIMES = "given word times that are not CTC-style"
 PROTOCOLS = ("adaptive", "paper")
 _SWITCH = {"on": True, "true": True, "1": True, "off": False, "false": False, "0": False}
 
+# Taking one of these for a language would switch the word checks off.
+_ENGLISH_SPEAKING_COUNTRIES = ("us", "usa", "gb", "gbr", "au", "nz")
+
 
 def _environment(name: str, default: str = "") -> str:
     return os.environ.get(f"PROSODY_{name}") or default
@@ -57,7 +60,8 @@ def _threads() -> int:
 
 def language_code(language: object) -> str:
     """`de` for de, DE, de-AT or de_AT."""
-    if match := re.fullmatch(r"([a-z]{2,3})([-_][a-z\d]+)*", str(language).strip().lower()):
+    match = re.fullmatch(r"([a-z]{2,3})([-_][a-z\d]+)*", str(language).strip().lower())
+    if match and match[1] not in _ENGLISH_SPEAKING_COUNTRIES:
         return "en" if match[1] == "eng" else match[1]
     raise SettingsError(f"`language` is {language!r}. Give a code, such as 'en', 'de' or 'pt-BR'.")
 
@@ -72,8 +76,8 @@ class Settings:
     """`cpu` runs on ONNX Runtime. Anything else is a torch device, such as `cuda`."""
     protocol: str = field(default_factory=lambda: _environment("PROTOCOL", "adaptive"))
     """`adaptive` allows for short speech. `paper` is the published protocol to the letter."""
-    language: str = field(default_factory=lambda: _environment("LANGUAGE", "en"))
-    """Of audio that does not give its own."""
+    language: str | None = field(default_factory=lambda: _environment("LANGUAGE") or None)
+    """Of audio that does not give its own. With none, it is English unless its text is not."""
     vox_profile: str = field(default_factory=lambda: _environment("VOX_PROFILE"))
     """A folder with `age-sex/` and `emotion-dim/`, in place of the download."""
     cache: bool = field(default_factory=_cache)
@@ -92,7 +96,8 @@ class Settings:
         object.__setattr__(self, "cache_dir", Path(self.cache_dir))
         object.__setattr__(self, "model", os.fspath(self.model))
         object.__setattr__(self, "vox_profile", os.fspath(self.vox_profile))
-        object.__setattr__(self, "language", language_code(self.language))
+        if self.language is not None:
+            object.__setattr__(self, "language", language_code(self.language))
         if self.protocol not in PROTOCOLS:
             raise SettingsError(unknown_name("protocol", self.protocol, PROTOCOLS))
         if self.threads < 1:

@@ -17,12 +17,16 @@ CURRENCIES = {
     "¥": ("yen", "sen", "sen"),
     "₹": ("rupee", "paisa", "paise"),
 }
+CURRENCY_CODES = {"usd": "$", "eur": "€", "gbp": "£", "jpy": "¥", "inr": "₹"}
+_RANGE = ("to", "", "dash", "through", "and", "or")
 _SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion"}
+_LATER_IN_THE_DAY = ("in the afternoon", "in the evening", "at night")
+_ORDINAL_ENDINGS = ("first", "second", "third", "th")
 _LONGEST_QUANTITY = 15
 
 
-def cardinal(number: int) -> str:
-    return re.sub(r"\W+", " ", num2words(number))
+def cardinal(number: int, english: str = "en") -> str:
+    return re.sub(r"\W+", " ", num2words(number, lang=english))
 
 
 def _either(*parts: Iterable[str]) -> list[str]:
@@ -41,6 +45,8 @@ def _integer(written: str) -> list[str]:
         return _digit_by_digit(digits)
     full = cardinal(int(digits))
     quantity = [full.replace(" and ", " "), full, re.sub("^one ", "a ", full)]
+    if re.search(r",\d\d,", written):
+        quantity.insert(0, cardinal(int(digits), "en_IN"))
     in_pairs = []
     if len(digits) in (3, 4):
         head, tail = cardinal(int(digits[:-2])), int(digits[-2:])
@@ -95,10 +101,26 @@ def decade(digits: str) -> list[str]:
     )
 
 
+def span(low: str, high: str) -> list[str]:
+    """A range, or a score."""
+    return _either(_integer(low), _RANGE, _integer(high))
+
+
+def money_range(sign: str, low: str, high: str, scale: str | None) -> list[str]:
+    """Its unit and scale are said at the high end, or at both."""
+    lows = _integer(low) + money(sign, low, None, None) + money(sign, low, None, scale)[:2]
+    return _either(*map(dict.fromkeys, (lows, _RANGE[:5], money(sign, high, None, scale))))
+
+
 def money(sign: str, whole: str, fraction: str | None, scale: str | None) -> list[str]:
+    if code := CURRENCY_CODES.get(sign.lower()):
+        spelled, amounts = [" ".join(sign.lower())], money(code, whole, fraction, scale)
+        return amounts + _either(spelled, amounts)
     unit, cent, cents = CURRENCIES[sign]
     units = [unit if whole == "1" and not scale else f"{unit}s"]
-    amounts = _either(number(whole, fraction), [_SCALES.get((scale or "").lower(), scale or "")])
+    scale = (scale or "").lower()
+    counted = [said for said in number(whole, fraction) if not said.endswith(_ORDINAL_ENDINGS)]
+    amounts = _either(counted, dict.fromkeys([_SCALES.get(scale, scale), scale]))
     plain = _either(amounts, [*units, ""]) + _either([unit], amounts)
     wholes = _either(_integer(whole) + ["a"] * (whole == "1"), units)
     if scale or len(fraction or "00") != 2:
@@ -118,6 +140,29 @@ def money(sign: str, whole: str, fraction: str | None, scale: str | None) -> lis
 
 
 def clock(hour: str, minute: str) -> list[str]:
+    said = _on_the_dial(hour, minute)
+    if hour[0] != "0" and int(hour) <= 12:
+        return said
+    # A time on the 24-hour clock may be put into the other.
+    half = ["a m", "in the morning"] if int(hour) % 24 < 12 else ["p m", *_LATER_IN_THE_DAY]
+    return said + _either(_on_the_dial(str(int(hour) % 12 or 12), minute), half)
+
+
+def stopwatch(hours: str, minutes: str, seconds: str) -> list[str]:
+    """A length of time, or a time of day with its seconds."""
+    hour, minute, second = (
+        [f"{cardinal(int(count))} {unit}{'s' * (int(count) != 1)}", *[""] * (not int(count))]
+        for count, unit in ((hours, "hour"), (minutes, "minute"), (seconds, "second"))
+    )
+    as_numbers = _either(clock(hours, minutes)[:4], [*_integer(seconds)[:3], *second])
+    return as_numbers + list(filter(None, _either(hour, minute, ["and", ""], second)))
+
+
+def height(feet: str, inches: str) -> list[str]:
+    return _either(_integer(feet)[:1], ["foot", "feet", ""], _integer(inches)[:1], ["", "inches"])
+
+
+def _on_the_dial(hour: str, minute: str) -> list[str]:
     hours = [cardinal(int(hour)), cardinal(int(hour) % 12 or 12)]
     hours += [f"{zero} {hours[0]}" for zero in ("oh", "zero") if hour[0] == "0"]
     if minute == "00":
@@ -154,6 +199,20 @@ def slashed_date(first: str, second: str, year: str) -> list[str]:
         _integer(first)[:1], ["slash"], _integer(second)[:1], ["slash"], _integer(year)[:2]
     )
     return _date(year, first, second) + _date(year, second, first) + slashed
+
+
+def dotted_date(day: str, month: str, year: str) -> list[str]:
+    dot = ["dot", "point", ""]
+    dotted = _either(_integer(day)[:1], dot, _integer(month)[:2], dot, _integer(year)[:2])
+    return _date(year, month, day) + _date(year, day, month) + dotted
+
+
+def month_of_year(month: str, year: str) -> list[str]:
+    """As on a bank card. With two digits it may be a day of the month too."""
+    years = _integer(year)[:3] + _integer(f"20{year[-2:]}")[:3]
+    named = _either([MONTHS[int(month) - 1]], ["", "of"], years)
+    slashed = _either(_integer(month)[:3], ["", "slash"], _integer(year)[:3])
+    return slashed + named + fraction(month, year)
 
 
 def fraction(above: str, below: str) -> list[str]:

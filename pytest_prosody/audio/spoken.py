@@ -10,12 +10,13 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from pytest_prosody.audio import context, numerals
+from pytest_prosody.audio.markup import without_markup
 
 Readings = tuple[str, ...]
 """Each is lower-case words with spaces between. An empty one means that nothing is said."""
 Kind = Literal["word", "name", "number", "amount", "free"]
 """A `free` piece, such as an abbreviation or a part of a URL, has more readings than are listed.
-An `amount` is a number with decimals, whose digits cannot be grouped in just any way."""
+An `amount` has decimals or is a range, so its digits cannot be grouped in just any way."""
 
 
 class Piece(NamedTuple):
@@ -35,7 +36,8 @@ _ABBREVIATIONS = {
     "jr": "junior", "sr": "senior", "prof": "professor", "vs": "versus", "etc": "et cetera",
     "approx": "approximately", "dept": "department", "inc": "incorporated", "ltd": "limited",
     "ext": "extension", "ok": "okay", "km": "kilometers", "cm": "centimeters",
-    "mm": "millimeters", "kg": "kilograms", "mg": "milligrams", "ml": "milliliters",
+    "tsp": "teaspoon|teaspoons", "tbsp": "tablespoon|tablespoons", "mo": "month", "mcg": "micrograms",
+    "mm": "millimeters", "kg": "kilograms|kilos", "mg": "milligrams", "ml": "milliliters",
     "lb": "pounds", "lbs": "pounds", "oz": "ounces", "ft": "feet", "hr": "hour", "hrs": "hours",
     "min": "minutes", "mins": "minutes", "sec": "seconds", "mph": "miles per hour|miles an hour",
     "kb": "kilobytes", "mb": "megabytes", "gb": "gigabytes", "tb": "terabytes", "hz": "hertz",
@@ -46,8 +48,13 @@ _ABBREVIATIONS = {
     "http": "h t t p|", "https": "h t t p s|", "www": "w w w|",
     **{month[:3]: month for month in numerals.MONTHS},
 }  # fmt: skip
+# These are words too.
+_DAYS = {"Wed": "wednesday", "Sat": "saturday", "Sun": "sunday"}
 _CURRENCIES = "".join(numerals.CURRENCIES)
-_NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)"
+_CURRENCY = rf"[{_CURRENCIES}]|\b(?:{'|'.join(numerals.CURRENCY_CODES)})"
+_SCALE = r"(?: ?(thousand|million|billion|trillion|bn|[kmb])\b)?"
+_DASH = r"[-\N{EN DASH}]"
+_NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d\d?(?:,\d\d){1,3},\d{3}(?!\d)|\d+)"
 # Vowel signs and accents are part of a word, though `\w` leaves them out.
 _MARKS = "".join(
     mark for mark in map(chr, range(0x300, 0x12000)) if unicodedata.category(mark)[0] == "M"
@@ -74,8 +81,8 @@ def _roman(written: str) -> list[str]:
 
 
 def _tag(inside: str) -> list[str]:
-    """Markup such as [laughs] or <break/> is silent, but a transcript's [um] is not."""
-    return ["", " ".join(re.findall(r"[^\W\d_]+", inside.lower()))]
+    """A direction such as [laughs] is silent, but a transcript's [um] is not."""
+    return ["", " ".join(max(piece.readings[:2], key=bool) for piece in pieces(inside))]
 
 
 def _sign(symbol: str) -> list[str]:
@@ -87,21 +94,28 @@ def _dash() -> list[str]:
 
 
 _RULES: list[tuple[str, Callable[..., list[str]]]] = [
-    (r"\[([^\[\]]{1,40})\]", _tag),
-    (r"</?[a-z][^<>]{0,200}>", lambda: [""]),
+    (r"\[([^\[\]]{1,500})\]", _tag),
+    (r"\N{LEFT BLACK LENTICULAR BRACKET}(.{1,40}?)\N{RIGHT BLACK LENTICULAR BRACKET}", _tag),
     (
-        rf"([{_CURRENCIES}]) ?({_NUMBER})(?:\.(\d+))?"
-        r"(?: ?(thousand|million|billion|trillion|bn|[kmb])\b)?",
-        numerals.money,
+        rf"({_CURRENCY}) ?({_NUMBER}){_DASH}\1?({_NUMBER})(?![.,]?\d){_SCALE}",
+        numerals.money_range,
     ),
+    (rf"({_CURRENCY}) ?({_NUMBER})(?:\.(\d+))?{_SCALE}", numerals.money),
     (r"(\d{4})-(\d\d)-(\d\d)(?!\d)", numerals.iso_date),
     (r"(\d\d?)/(\d\d?)/(\d{4}|\d\d)(?!\d)", numerals.slashed_date),
+    (r"(\d\d?)\.(\d\d?)\.((?:19|20)\d\d)(?!\.?\d)", numerals.dotted_date),
+    (r"(?<![\w/])(0[1-9]|1[0-2])/(20\d\d|[2-9]\d)(?![\w/]|[.,]\d)", numerals.month_of_year),
+    (rf"(?<![\w.-])([1-9]\d?){_DASH}([1-9]\d?)(?= ?[a-z%°]{{2}}| ?%)", numerals.span),
+    (r"(\d\d?):([0-5]\d):([0-5]\d)(?!\d)", numerals.stopwatch),
+    (r"([3-7])' ?(1[01]|\d)(?:\"|''|\N{RIGHT DOUBLE QUOTATION MARK})", numerals.height),
+    (r"(?<=\d) ?x(?![a-z])", lambda: ["x", "times", "by"]),
     (r"(?<!/)([1-9]\d?)/([1-9]\d?)(?![\w/]|[.,]\d)", numerals.fraction),
     (r"(\d\d?):(\d\d)(?!\d)", numerals.clock),
     (r"(\d{1,9})(?:st|nd|rd|th)\b", numerals.ordinal),
     (r"(\d{1,3}0)'?s\b", numerals.decade),
     (rf"({_NUMBER}|(?<!\w)(?=\.\d))(?:\.(\d+))?", numerals.number),
     (r"(?-i:\b(?=[IVX]{2})(X{0,3}(?:IX|IV|V?I{0,3}))\b(?!'))", _roman),
+    (r"(?-i:(Wed|Sat|Sun)\b(?=[.,-]| \d))", lambda day: [day.lower(), _DAYS[day]]),
     (r"no\.(?= ?\d)", lambda: ["no", "number"]),
     (rf"((?:[a-z]\.)+[a-z](?![a-z])|{_LETTERS}(?:'{_LETTERS})*)", _word),
     (r":(?=//)", lambda: ["", "colon"]),
@@ -120,7 +134,7 @@ _TYPOGRAPHY = str.maketrans(
 
 def pieces(text: str, language: str = "en") -> list[Piece]:
     """Each piece of `text` that may be spoken, in order."""
-    text = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
+    text = unicodedata.normalize("NFC", without_markup(text)).translate(_TYPOGRAPHY)
     in_address = bytearray(len(text))
     for token in re.finditer(r"\S+", text):
         if _ADDRESS.search(token[0]):
@@ -133,6 +147,8 @@ def pieces(text: str, language: str = "en") -> list[Piece]:
             found.append(Piece(("minus", "negative"), "number"))
         elif read is numerals.number and match[2]:
             found.append(_decimal(match))
+        elif read is numerals.span and int(match[1]) < int(match[2]):
+            found.append(Piece(tuple(dict.fromkeys(read(*match.groups()))), "amount"))
         else:
             said = tuple(dict.fromkeys(read(*match.groups())))
             found.append(Piece(said, _kind(match, said, bool(in_address[match.start()]))))
@@ -162,7 +178,7 @@ def _matches(text: str) -> Iterator[tuple[re.Match[str], Callable[..., list[str]
 
 def _kind(match: re.Match[str], said: Readings, in_address: bool) -> Kind:
     written = match[0]
-    if written[0] not in "[<" and re.search(r"[\d½¼¾]", written):
+    if written[0] not in "[\N{LEFT BLACK LENTICULAR BRACKET}" and re.search(r"[\d½¼¾]", written):
         return "amount" if "." in written else "number"
     if written.lower() in _ORDINARY_WORDS and not in_address:
         return "word"

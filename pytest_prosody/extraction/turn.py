@@ -76,7 +76,8 @@ class Turn:
         given: Mapping[Feature[Any], Any] | None = None,
     ) -> None:
         self.audio, self.name, self.settings = audio, name, settings
-        self.language = audio.language or settings.language
+        self.declared_language = audio.language or settings.language
+        self.language = self.declared_language or "en"
         self.meanwhile: Callable[[], object] = lambda: None
         """Starts other work. A slow feature calls it when it leaves room on the cores."""
         self._known = dict(given or {})

@@ -22,7 +22,9 @@ from pytest_prosody.extraction.ctc.emissions import Emissions
 _PLAINLY_ADDED, _ADDED, _AT_STAKE, _MISSING = 11.0, 14.0, 17.0, 20.0
 _MISSING_WEAK, _CHANGED, _MISSING_FIRST, _AMONG_NAMES = 28.0, 36.0, 42.0, 50.0
 _RIVAL, _RIVAL_PER_LETTER, _ONE_LETTER = 3.0, 4.5, 9.0
-_OPPOSITE_LINE, _OTHER_LINE = 8.0, 30.0
+_OPPOSITE_LINE, _OTHER_LINE, _TEEN_AND_TY = 8.0, 30.0, 11.0
+# The model has read of so few billions that it does not imagine one.
+_BILLION_FOR_MILLION = 1.0
 # Factors on that: for each nat of doubt, and where the model makes its worst guesses.
 _PER_DOUBT = 2.5
 _NOT_A_WORD, _FIRST_WORD, _BESIDE_A_MISHEARING, _SLURRED_NUMBER = 1.25, 1.25, 1.6, 2.0
@@ -110,18 +112,27 @@ class Suspicion:
     def _accounts(self) -> Iterator[Account]:
         """Most change one word, so that a misheard neighbour counts for nothing."""
         nearby = self._caution(_NEARBY_WORDS)
+        if self._expected == ["not"]:
+            # Hard names further off say nothing of a word that is missing between two plain ones.
+            nearby = min(nearby, self._caution(1))
         if in_all := self._needed_for_all_that_was_heard():
             # Doubt over which letters were added is no doubt that some were.
             own = self._caution(0) if self._expected else 1
             yield Account(self._heard, in_all * max(nearby, own))
         if not (self._before or self._after or self._loose):
             yield from self._as_another_line()
-        if self._lacks_a_sign_or_point() or self._has_another_word_in_an_address():
+        if self._lacks_a_sign_or_point() or self._has_another_plain_word():
             yield Account(self._heard, _CHANGED * nearby)
-        for accounts in (self._with_a_rival(), self._with_a_word_less(), self._with_a_word_more()):
+        kinds = (
+            self._with_a_rival,
+            self._with_a_unit,
+            self._with_a_word_less,
+            self._with_a_word_more,
+        )
+        for accounts in kinds:
             closer = [
                 (apart, words, needed)
-                for words, needed, closer_by in accounts
+                for words, needed, closer_by in accounts()
                 if (apart := lexicon.distance(words, self._heard)) < self._apart - closer_by
             ]
             for apart, words, needed in sorted(closer)[:2]:
@@ -143,12 +154,12 @@ class Suspicion:
             is_plain_word = word in ("a", "i", "oh") and not self._in_a_code
             if is_plain_word or self._is_lost_among_others(word):
                 continue
-            for rival in meaning.rivals(word) + self._opposites(self._written[index]):
+            in_full = _opposites_in_full(self._written[index])
+            for rival in meaning.rivals(word) + (in_full or meaning.opposites(word)):
                 words = _replaced(self._expected, index, rival)
-                # A slurred number is a changed one only if it is much like the other number.
-                slack = _MISHEARD_SHARE * lexicon.length(words)
-                is_slurred = self._is_slurred_number and not self._is_plainly_heard(rival)
-                closer_by = max(0, self._apart - slack) if is_slurred else 0
+                # A slurred number or a spelled abbreviation fits anything badly.
+                is_vague = self._is_slurred_number or rival in in_full
+                closer_by = 0 if self._is_plainly_heard(rival) else is_vague * self._likeness(words)
                 yield Account(words, _needed_for(word, rival, self._heard), closer_by)
         for index, pair in enumerate(pairwise(self._expected)):
             if all(map(meaning.is_numeric, pair)):
@@ -157,14 +168,15 @@ class Suspicion:
         if all(map(meaning.is_in_an_amount, [*self._expected, *self._heard])):
             yield Account(self._heard, _AT_STAKE)
 
-    def _opposites(self, word: Written) -> list[str]:
-        if word.kind != "free" or len(word.ways) < 2:
-            return meaning.opposites(word.text)
-        # An abbreviation that is spelled out fits any unit badly, so the other must be plain.
-        in_full = (way for way in word.ways if lexicon.length([way]) > _WORD_SOUNDS)
-        return sorted(
-            self._other_words & {each for way in in_full for each in meaning.opposites(way)}
-        )
+    def _with_a_unit(self) -> Iterator[Account]:
+        """A price may be read without its currency, but not with another."""
+        ways = self._before[-1].ways if self._before and not self._expected else frozenset()
+        for other in meaning.MONEY - ways if meaning.MONEY & ways else ():
+            yield Account([other], _AT_STAKE, self._likeness([other]))
+
+    def _likeness(self, words: list[str]) -> float:
+        """The `closer_by` at which `words` are much like what was heard."""
+        return max(0, self._apart - _MISHEARD_SHARE * lexicon.length(words))
 
     def _is_plainly_heard(self, rival: str) -> bool:
         """On its own, or run together with the word before it, as in "dollareighty"."""
@@ -249,14 +261,13 @@ class Suspicion:
             for word in self._written
         )
 
-    def _has_another_word_in_an_address(self) -> bool:
-        """A plain word there may be spelled out or said in full, but does not become another."""
+    def _has_another_plain_word(self) -> bool:
+        """One in an address or in capitals may be spelled or said in full, but stays that word."""
         if self.difference.sizes != (1, 1):
             return False
         (written,), (heard,) = self._written, self._speech[self.difference.heard]
-        is_a_word = (
-            len(written.text) > 3 and len(written.ways) == 1 and lexicon.is_word(written.text)
-        )
+        has_no_other = written.ways <= {written.text, *written.text}
+        is_a_word = len(written.text) > 3 and has_no_other and lexicon.is_word(written.text)
         sounds = max(map(lexicon.length, (self._expected, self._heard)))
         is_another = _is_plain(heard) and heard.text[0] != written.text[0]
         return written.kind == "free" and is_a_word and is_another and self._apart > sounds / 2
@@ -292,7 +303,17 @@ class Suspicion:
         return paths.cost(spelled, self._emissions, frames)
 
 
+def _opposites_in_full(word: Written) -> list[str]:
+    """Of all that an abbreviation, or a word in capitals, may stand for."""
+    ways = word.ways if word.kind == "free" and len(word.ways) > 1 else frozenset()
+    return sorted({each for way in ways for each in meaning.opposites(way)} - ways)
+
+
 def _needed_for(word: str, rival: str, heard: list[str]) -> float:
+    if (word, rival) == ("million", "billion"):
+        return _BILLION_FOR_MILLION
+    if rival in heard and meaning.is_teen_and_ty(word, rival):
+        return _TEEN_AND_TY
     sounds = max(lexicon.length([word]), lexicon.length([rival]))
     if rival in heard and lexicon.distance([word], [rival]) > _NOTHING_ALIKE * sounds:
         return _ADDED if len(word + rival) > 2 else _ONE_LETTER

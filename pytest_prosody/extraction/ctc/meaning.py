@@ -21,15 +21,16 @@ _OPPOSITES = [
     ("with", "without"), ("plus", "minus"),
     *((verb, f"{verb}n't") for verb in _AUXILIARIES.split()),
 ]  # fmt: skip
+MONEY = frozenset({"dollars", "cents", "euros", "pounds", "percent"})
 _FAMILIES: list[Sequence[str]] = [
     tuple(_CARDINALS), tuple(_ORDINALS), MONTHS, _WEEKDAYS, ("today", "tomorrow", "yesterday"),
-    ("dollars", "cents", "euros", "pounds", "percent"), tuple(ascii_lowercase), *_OPPOSITES,
+    sorted(MONEY), tuple(ascii_lowercase), *_OPPOSITES,
 ]  # fmt: skip
 # Any of these may be swallowed, unlike those above, but one in place of another turns the sense.
 _CONTRASTS = [
     "on off", "in out", "up down", "to from", "and or", "is was", "before after", "more less",
     "earlier later", "open close", "open closed", "left right", "mister missus doctor",
-    "com net org gov edu", "seconds minutes hours days weeks",
+    "start stop", "fahrenheit celsius", "com net org gov edu", "seconds minutes hours days weeks",
     "micrograms milligrams grams kilograms milliliters liters ounces pounds",
     "millimeters centimeters meters kilometers inches feet miles",
     "kilobytes megabytes gigabytes terabytes",
@@ -74,6 +75,11 @@ def opposites(word: str) -> list[str]:
     ]
 
 
+def is_teen_and_ty(word: str, rival: str) -> bool:
+    low, high = sorted(_CARDINALS.get(each, 0) for each in (word, rival))
+    return 13 <= low <= 19 and high == 10 * (low - 10)
+
+
 def is_an_address(words: Sequence[str]) -> bool:
     """Whether a URL or an e-mail address seems to be read out."""
     return bool(_ADDRESS.search(" ".join(words)))
@@ -100,14 +106,13 @@ def is_at_stake(word: str) -> bool:
 
 def is_never_swallowed(word: str) -> bool:
     """Whether the model can be trusted neither to lose nor to invent it."""
-    if word == "not" or is_numeric(word):
-        return lexicon.length([word]) > 2
-    return len(word) > 3 and word not in WEAK
+    is_strong = word == "not" or is_numeric(word) or (len(word) > 3 and word not in WEAK)
+    return is_strong and lexicon.length([word]) > 2
 
 
 def are_rivals(ours: Sequence[str], theirs: Sequence[str]) -> bool:
     """Whether two phrases are numbers, or a word and its rival however that is spelt."""
-    if all(map(is_numeric, [*ours, *theirs])):
+    if all(map(is_numeric, [*ours, *theirs])) or {*ours, *theirs} == {"on", "off"}:
         return True
     return any(
         len(one) == 1
@@ -148,7 +153,8 @@ def same_amount(
         return _between_points(one) == _between_points(other)
     # "One fifty" may be 1.50, but "one hundred fifty" may not.
     is_merged = len(_groups(one)) > len(_groups(other)) == 1
-    return not is_merged and same_number(before, ours, theirs, after, True, _JOINERS - _POINTS)
+    joiners = _JOINERS - _POINTS - {"minus"}
+    return not is_merged and same_number(before, ours, theirs, after, True, joiners)
 
 
 def is_in_an_amount(word: str) -> bool:
@@ -156,8 +162,10 @@ def is_in_an_amount(word: str) -> bool:
 
 
 def _between_points(words: Sequence[str]) -> list[str]:
-    whole, *decimals = (digits(part.split()) for part in re.split("point|dot", " ".join(words)))
-    return [whole, *(part.rstrip("0") for part in decimals)]
+    """The digits, and then a scale that follows the decimals, as in "two point five million"."""
+    whole, *decimals = (part.split() for part in re.split("point|dot", " ".join(words)))
+    scales = [word for part in decimals for word in part if SCALES.get(word, 0) > 100]
+    return [digits(whole), *(digits(part).rstrip("0") for part in decimals), *scales]
 
 
 def _whole_number(

@@ -31,7 +31,8 @@ def different_words(golden: str, take: str, text: str | None = None) -> str | No
         expected, heard = ours[difference.expected], theirs[difference.heard]
         before, after = difference.around(ours)
         sides = marked[0][difference.expected], marked[1][difference.heard]
-        if _is_plain(*sides) and not meaning.may_be_one_reading(before, expected, heard, after):
+        is_plain = _is_plain(*sides) or _has_another_number(*sides)
+        if is_plain and not meaning.may_be_one_reading(before, expected, heard, after):
             found.append((expected, heard))
     if not found:
         return None
@@ -53,6 +54,15 @@ def _is_a_reading(words: list[str], pieces: Sequence[Sequence[str]]) -> bool:
             if words[at : at + len(said)] == said
         }
     return len(words) in reached
+
+
+def _has_another_number(*marked: list[str]) -> bool:
+    """Whether each phrase ends in its one number, as "dollar forty" and "dull or ninety" do."""
+    from pytest_prosody.extraction.ctc import meaning
+
+    numbers = [list(filter(meaning.is_numeric, side)) for side in marked]
+    ends = [side[-1:] for side in marked]
+    return all(ends) and numbers == ends and len({meaning.digits(end)[:1] for end in ends}) == 2
 
 
 def _is_plain(*marked: list[str]) -> bool:

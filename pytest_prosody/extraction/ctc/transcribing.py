@@ -21,15 +21,24 @@ OTHER_LANGUAGE = (
 )
 # How much of the speech, or the text, is in English words.
 _FOLLOWED, _FOLLOWED_DESPITE_THE_TEXT, _ENGLISH_TEXT = 0.2, 0.45, 0.7
+_ENGLISH_GRAMMAR, _SIGNS_OF_ANOTHER = 0.1, 3
+_ONLY_ENGLISH = frozenset(
+    {"the", "and", "you", "your", "with", "this", "that", "not", "please", "from", "are", "what"}
+)
 # In letters.
+_NO_ACRONYM, _JARGON = 5, 10
 _SHORT_PHRASE, _PHRASE, _LONG_PHRASE = 12, 24, 70
 _PHRASE_WORDS, _PHRASES_SHARE = 3, 0.05
 
 
 def transcribe(
-    emissions: Emissions, text: str | None, language: str = "en", *, english_only: bool = True
+    emissions: Emissions,
+    text: str | None,
+    language: str | None = None,
+    *,
+    english_only: bool = True,
 ) -> Transcript:
-    """`english_only` says that the model is known to follow no other language."""
+    """`language` is the declared one. `english_only` says that the model follows no other."""
     speech = clarity.heard_words(emissions)
     followed = clarity.share_followed(speech) if english_only else 1.0
     as_heard = Transcript(
@@ -38,8 +47,8 @@ def transcribe(
         said=" ".join(word.marked for word in speech),
     )
     if text is not None:
-        pieces = spoken.pieces(text, language)
-        if followed < _FOLLOWED_DESPITE_THE_TEXT and not _is_english(pieces):
+        pieces = list(map(_unshouted, spoken.pieces(text, language or "en")))
+        if not language and followed < _FOLLOWED_DESPITE_THE_TEXT and not _is_english(pieces):
             why = f"The word timer cannot follow this speech or its text. {OTHER_LANGUAGE}"
             return replace(as_heard, garbled=(), unfollowed=why, other_language=True)
         as_heard = _against(pieces, speech, emissions, as_heard)
@@ -50,9 +59,23 @@ def transcribe(
     return replace(as_heard, garbled=(_span(speech),), missing_ending=None, unfollowed=why)
 
 
+def _unshouted(piece: Piece) -> Piece:
+    """Capitals may be letters to spell out, unless they make a long word such as "DENIED"."""
+    word, *others = piece.readings
+    is_shouted = others == [" ".join(word)] and len(word) >= _NO_ACRONYM and lexicon.is_word(word)
+    return piece._replace(kind="name") if is_shouted else piece
+
+
 def _is_english(pieces: Sequence[Piece]) -> bool:
+    """In doubt it is, since the words of another language go unchecked."""
     words = [readings[0] for readings, kind in pieces if kind == "word"]
-    return sum(map(lexicon.is_word, words)) >= _ENGLISH_TEXT * len(words)
+    if sum(word in _ONLY_ENGLISH for word in words) >= _ENGLISH_GRAMMAR * len(words):
+        return True
+    unknown = [word for word in words if not lexicon.is_word(word)]
+    # A long word may be a drug or a tool.
+    signs = sum(len(word) < _JARGON for word in unknown)
+    signs += sum(not letter.isascii() for letter in "".join(unknown))
+    return signs < _SIGNS_OF_ANOTHER or len(unknown) <= (1 - _ENGLISH_TEXT) * len(words)
 
 
 def _span(words: Sequence[Heard]) -> Span:

@@ -11,9 +11,9 @@ def _detect(turn: Turn, limit: float, amount: Amount) -> Finding:
     if finding := unheard(turn):
         return finding
     said = transcript(turn)
-    # Without a text, nothing tells babble from a language that the model lacks.
+    # Nothing tells babble from a language that the model lacks.
     unless = ", or not English: then set `language`, and a `model` that knows it"
-    unless *= bool(said.unfollowed) and turn.audio.text is None
+    unless *= bool(said.unfollowed) and not turn.declared_language
     spans = [span for span in said.garbled if not may_be_an_echo(turn, *span)]
     hits = [
         Hit(start, end, f"is garbled for {end - start:.1f} s{unless}", round(end - start, 2))
