@@ -197,6 +197,15 @@ def faded(samples, rate, db=-15.0):
     return (samples * _ratio(np.linspace(0, db, len(samples)) - max(db, 0))).astype(np.float32)
 
 
+def ducked(samples, rate, db=-25.0):
+    """The middle two fifths of the speech are at another level, with 10 ms ramps."""
+    first, last = np.flatnonzero(abs(samples) > loud_rms(samples, rate) / 4)[[0, -1]]
+    start, stop = (first + share * (last - first) for share in (0.3, 0.7))
+    times = [start, start + rate / 100, stop, stop + rate / 100]
+    gains = _ratio(np.interp(np.arange(len(samples)), times, [0, db, db, 0]))
+    return (samples * gains).astype(np.float32)
+
+
 def sound(kind, seconds, rate, seed=0):
     """At an RMS of 1: "white", "pink" or "brown" noise, a "tone", mains "hum", or "music"."""
     rng, time = np.random.default_rng(seed), np.arange(round(seconds * rate)) / rate

@@ -77,7 +77,7 @@ OUTPUT_OPTIONS = (
 )
 SETTING_OPTIONS = (
     Option("protocol", "adaptive (default), or paper for the published protocol", "NAME"),
-    Option("language", "what the audio is in, such as de (default en)", "CODE"),
+    Option("language", "what the audio is in, such as de (default English)", "CODE"),
     Option("model", "the CTC model: a folder, or owner/name@revision", "MODEL", _folder_or_name),
     Option("device", "cpu (default), or a torch device such as cuda", "DEVICE"),
     Option("threads", "threads for the CTC model (default: all cores)", "N", whole_number),

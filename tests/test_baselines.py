@@ -271,6 +271,8 @@ def test_pruning_deletes_only_what_a_whole_green_run_did_not_use(project):
     assert len(left()) == 8
     project.makepyfile(test_voice=edited)
     assert len(left("-k", "kept")) == len(left("test_other.py")) == 8
+    plan = project.runpytest_subprocess("--prosody-prune", "--setup-plan")
+    plan.stdout.no_fnmatch_line("*baseline*: *")
     project.makeconftest("def pytest_collection_modifyitems(items): del items[1]")
     assert len(left("-n2")) == 8
     project.makeconftest("")

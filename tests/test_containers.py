@@ -1,8 +1,10 @@
 """Every container is read whole, refused when it is cut short, and found in a folder."""
 
+import io
 import re
 from functools import cache
 
+import av
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -69,6 +71,26 @@ def test_a_title_that_windows_saved_in_its_own_encoding_is_no_matter(name):
     assert b"Cafe menu" in tagged
     saved = tagged.replace(b"Cafe menu", "Café menu".encode("cp1252"))
     assert decoded(saved).tolist() == decoded(written(name)).tolist()
+
+
+@pytest.mark.parametrize("after", [b"\n", b"\r\n", bytes(16)])
+@pytest.mark.parametrize("name", ["a.mp3", "untagged.mp3"])
+def test_a_newline_or_padding_after_an_mp3_is_no_matter(name, after):
+    assert decoded(written(name) + after).tolist() == decoded(written(name)).tolist()
+
+
+@pytest.mark.parametrize("container", ["ogg", "webm"])
+def test_packets_that_were_never_sent_take_their_time(container):
+    file = io.BytesIO()
+    with av.open(io.BytesIO(written("a.opus"))) as whole, av.open(file, "w", container) as gappy:
+        stream = gappy.add_stream_from_template(whole.streams.audio[0])
+        for packet in whole.demux():
+            if packet.size and not 1 < packet.pts * packet.time_base < 2:
+                packet.stream = stream
+                gappy.mux(packet)
+    heard = decoded(file.getvalue())
+    assert len(heard) / 48_000 == pytest.approx(3, abs=0.03)
+    assert (heard == 0).sum() / 48_000 == pytest.approx(1, abs=0.03)
 
 
 def test_joined_mp3s_with_any_tags_lose_and_gain_nothing():

@@ -14,7 +14,19 @@ from pytest_prosody import Audio, find_faults
 from pytest_prosody.checks.faults.signal import dropout
 from pytest_prosody.checks.faults.signal.recurrence import recurrence
 from pytest_prosody.extraction.waveform.gaps import Gap
-from speech import CLIPS, MALE, RATE, REPLY, ROOT, SHORT, altered, samples, silence, text_of
+from speech import (
+    CLIPS,
+    MALE,
+    RATE,
+    REPLY,
+    ROOT,
+    SHORT,
+    altered,
+    samples,
+    silence,
+    synthesised,
+    text_of,
+)
 
 # With those that take damage for something else, and need no word timer.
 KINDS = [*OWN, "no_speech", "dead_air", "cut_off"]
@@ -54,6 +66,23 @@ def test_names_survive_a_channel(channel):
     for kind in ("dropout", "click", "clipping", "noise", "repeat", "fade"):
         case = one_of_each[kind]
         assert names(*CHANNELS[channel](spoiled(case, case.usual[0]))) == [kind]
+
+
+def test_a_level_that_sinks_and_comes_back_is_placed():
+    level = np.ones(len(LONG))
+    level[4 * RATE : 7 * RATE] = 10 ** (-25 / 20)
+    (fault,) = faults(LONG * level, kinds="fade")
+    assert (fault.start, fault.end) == pytest.approx((4, 7), abs=0.7)
+    assert "comes back" in fault.message
+
+
+def test_a_stored_digit_may_play_as_often_as_the_text_has_it():
+    (intro, rate), (four, _), (seven, _) = synthesised(["Your code is.", "Four.", "Seven."])
+    pause = np.zeros(rate // 6, np.float32)
+    code = np.concatenate([intro, pause, seven, pause, four, pause, seven, pause])
+    assert names(code, rate, "repeat", text="Your code is 7 4 7.") == []
+    assert names(code, rate, "repeat", text="Your code is 7 4 1.") == ["repeat"]
+    assert names(np.tile(code, 2), rate, "repeat", text="Your code is 7 4 7.") == ["repeat"]
 
 
 def test_good_speech_is_green():

@@ -1,6 +1,7 @@
 """Files, bytes and arrays as blocks of samples."""
 
 import io
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
@@ -22,6 +23,7 @@ ENCODINGS = {
 # A list, because FFmpeg would otherwise follow playlists to other files and hosts.
 _CONTAINERS = "wav,w64,aiff,au,caf,nistsphere,flac,mp3,aac,ogg,mov,matroska"
 _STATE_THEIR_LENGTH = {"au", "caf", "flac", "mov", "nistsphere"}
+_TIMED = {"ogg", "matroska"}
 # Encoders differ by one MP3 frame in what they count.
 _MISCOUNTED_SECONDS = 0.075
 
@@ -93,27 +95,57 @@ def _decode(file: IO[bytes], demuxer: str | None = None, **options: str) -> Iter
                 refuse_if_too_long((container.duration or 0) / av.time_base)
             stream = container.streams.audio[0]
             stream.codec_context.options = {"err_detect": "crccheck+explode"}
-            missing = _stated_length(stream, counted)
             # Packets are tiny, and each step in Python costs the same whatever its size.
             queue = av.AudioFifo()
-            for packet in container.demux(stream):
-                missing -= packet.duration or 0
-                for frame in packet.decode():
-                    frame.pts = None
-                    queue.write(frame)
+            frames = _frames(container, stream, counted)
+            for frame in _with_gaps_filled(frames) if _demuxer(stream) in _TIMED else frames:
+                frame.pts = None
+                queue.write(frame)
                 if queue.samples >= BLOCK_FRAMES:
                     yield _block(queue.read())
-            if missing * stream.time_base > _MISCOUNTED_SECONDS:
-                raise AudioError(containers.CUT_SHORT)
             if queue.samples:
                 yield _block(queue.read())
     except (av.FFmpegError, ValueError) as error:
         raise _undecodable(getattr(error, "strerror", error)) from None
 
 
+def _frames(container: Any, stream: Any, counted: bool) -> Iterator[Any]:
+    missing, is_mp3 = _stated_length(stream, counted), _demuxer(stream) == "mp3"
+    for packet in container.demux(stream):
+        missing -= packet.duration or 0
+        # A newline or padding may follow an MP3's last frame. The empty packet ends the stream.
+        if not (is_mp3 and packet.size and not bytes(packet).strip(b"\0\r\n")):
+            yield from packet.decode()
+    if missing * stream.time_base > _MISCOUNTED_SECONDS:
+        raise AudioError(containers.CUT_SHORT)
+
+
+def _with_gaps_filled(frames: Iterator[Any]) -> Iterator[Any]:
+    """Packets that were lost, or never sent for a silence, still took their time."""
+    import av
+
+    due = math.inf
+    for frame in frames:
+        time = due if frame.time is None else frame.time
+        if (gap := time - due) > _MISCOUNTED_SECONDS:
+            refuse_if_too_long(gap)
+            for left in range(round(gap * frame.sample_rate), 0, -BLOCK_FRAMES):
+                silence = av.AudioFrame(frame.format, frame.layout, min(left, BLOCK_FRAMES))
+                silence.sample_rate = frame.sample_rate
+                for plane in silence.planes:
+                    plane.update(bytes(plane.buffer_size))
+                yield silence
+        due = time + frame.samples / frame.sample_rate
+        yield frame
+
+
+def _demuxer(stream: Any) -> str:
+    return str(stream.container.format.name).partition(",")[0]
+
+
 def _stated_length(stream: Any, counted: bool) -> int:
     """In the stream's time base. It is 0 where FFmpeg's figure may be a guess."""
-    demuxer = stream.container.format.name.partition(",")[0]
+    demuxer = _demuxer(stream)
     # FFmpeg shortens a CAF's duration to fit the file, and leaves its count of frames.
     length = stream.frames if demuxer == "caf" else stream.duration
     return (length or 0) if counted or demuxer in _STATE_THEIR_LENGTH else 0

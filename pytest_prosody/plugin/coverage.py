@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-_SELECTORS = ("keyword", "markexpr", "deselect", "lf", "stepwise", "setuponly")
+_SELECTORS = ("keyword", "markexpr", "deselect", "lf", "stepwise")
 
 
 @dataclass

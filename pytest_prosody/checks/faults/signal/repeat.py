@@ -8,8 +8,8 @@ from itertools import pairwise
 from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
 from pytest_prosody.checks.faults.signal.recurrence import length, recurrence, when
 from pytest_prosody.checks.faults.signal.symptoms import MISHEARD, MISMEASURED
-from pytest_prosody.extraction.speech import sounds
-from pytest_prosody.extraction.turn import Turn
+from pytest_prosody.extraction.speech import levels, loud_level, sounds
+from pytest_prosody.extraction.turn import FRAME_SECONDS, Turn
 from pytest_prosody.extraction.waveform.echoes import BEYOND_A_PITCH_SECONDS, Echo
 from pytest_prosody.extraction.waveform.marks import marks
 from pytest_prosody.extraction.waveform.matches import ALIKE, EXACT
@@ -21,15 +21,19 @@ _IF_INEXACT_SECONDS, _IF_DISTANT_SECONDS = 0.07, 0.18
 # In a creaky vowel, each period is more like the one before last than like the last.
 _TWO_PERIODS_SECONDS = 0.03
 _SENTENCE_SECONDS, _ONSET_SECONDS, _WAIT_SECONDS = 0.3, 0.1, 3.0
+_DIGIT = r"\d|\b(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)\b"
+_DIGIT_SECONDS, _DIGITS_IN_A_ROW, _PAUSE_DB = 0.7, 2, 50.0
 _LEAST_ECHO, _LEAST_DOUBLING, _BEYOND_THE_REPLAYS = 0.2, 0.6, 3
 
 
 def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
     replays = _without_second_prompts(turn, filter(_beyond_chance, marks(turn).replays))
     longest = _SENTENCE_SECONDS if _says_a_sentence_twice(turn.audio.text or "") else math.inf
-    replays = [each for each in replays if each.lag < longest]
+    stored = [each for each in marks(turn).replays if _is_a_stored_digit(turn, each)]
+    replays = [each for each in replays if each.lag < longest and each not in stored]
     worst = 1000 * max(map(_seconds, replays), default=0.0)
     found = [each for each in replays if 1000 * _seconds(each) > limit]
+    longest = min([longest, *(each.lag - _TIMING_SECONDS for each in stored)])
     echoes = [each for each in marks(turn).echoes if _is_an_echo(each) and each.delay < longest]
     # An echo is alone in each pause, where it is a replay too.
     replayed = sum(each.sounding for each in replays)
@@ -109,6 +113,22 @@ def _says_a_sentence_twice(text: str) -> bool:
     return len(set(spoken)) < len(spoken)
 
 
+def _is_a_stored_digit(turn: Turn, replay: Replay) -> bool:
+    """A code may be put together from a recording of each digit, with a pause between them."""
+    digits = re.findall(_DIGIT, (turn.audio.text or "").lower())
+    again = min(len(digits) - len(set(digits)), _DIGITS_IN_A_ROW)
+    if replay.lag < _SENTENCE_SECONDS or replay.sounding > again * _DIGIT_SECONDS:
+        return False
+    return all(_is_a_pause(turn, time) for time in (replay.start, replay.end))
+
+
+def _is_a_pause(turn: Turn, time: float) -> bool:
+    frame, reach = round(time / FRAME_SECONDS), round(_ONSET_SECONDS / FRAME_SECONDS)
+    nearby = levels(turn)[max(0, frame - reach) : frame + reach]
+    is_at_the_end = time > turn.duration - _ONSET_SECONDS
+    return is_at_the_end or bool(nearby.min() < loud_level(levels(turn)) - _PAUSE_DB)
+
+
 def _hit(turn: Turn, replays: Sequence[Replay], worst: float) -> Hit:
     first, last = replays[0], replays[-1]
     in_step = first.lag > 1 and all(abs(each.lag - first.lag) < 0.001 for each in replays)
@@ -136,7 +156,7 @@ REPEAT = FaultKind(
     name="repeat",
     unit="ms",
     words="a stutter, a loop or an echo",
-    features=(marks, sounds),
+    features=(marks, sounds, levels),
     # Slowing speech down by overlap-add repeats shorter pieces by design.
     limit=38.0,
     detect=detect,
