@@ -151,7 +151,7 @@ CASES = (
         (0.012, 0.7),
     ),
     Case("The level moves, dB", "fade", _by(d.faded), (-25, -15, 20), (-12, -9)),
-    Case("The level sinks and comes back, dB", "fade", _by(d.ducked), (-25,), (-20, -15)),
+    Case("The level sinks for a while, dB", "fade", _by(d.ducked), (-25,), (-20, -15)),
     Case("Silence before, s", "late_start", _by(d.padded), (15, 4), (3.2,)),
     Case(
         "Silence after, s",

@@ -116,6 +116,7 @@ def test_one_take_against_a_stored_script_has_lost_its_lines(run, file):
     report = run(REFUND, learn=True)
     assert sum("is missing" in each.message for each in report.problems) == 2
     assert len(texts(file)) == 2
+    assert not run([REFUND, REFUND, REFUND]).passed, "an agent that is stuck on one reply"
     assert compare(REFUND, [GREETING, GOODBYE]).passed, "golden audio may be a pool"
 
 

@@ -38,6 +38,21 @@ def wrong(written, heard):
         ("5*3", "five times three"),
         ("*67 or *69", "star sixty seven or star sixty nine"),
         ("URGENT", "urgent"),
+        ("VIP or VISA", "v i p or visa"),
+        ("Monday-Friday", "monday through friday"),
+        ("03/15", "march fifteenth"),
+        ("15/03", "march fifteenth"),
+        ("03-04-1990", "march fourth nineteen ninety"),
+        ("$50k-$70k", "fifty to seventy thousand dollars"),
+        ("$1M-$2M", "one to two million dollars"),
+        ("45,50 €", "forty five euros fifty"),
+        ("$5M", "dollar five m"),
+        ("USD 20", "twenty u s dollars"),
+        ("Jo <jo@example.com>", "jo jo at example dot com"),
+        ("<Enter>", "enter"),
+        ("this:\n# of guests", "this number of guests"),
+        ("this:\n**1. Open it**\n**2. Close it**", "this open it close it"),
+        ('[our page](https://acme.io/a_(b) "Help")', "our page"),
         ("[our page](https://acme.io/help)", "our page"),
         ('<?xml version="1.0"?><!-- a note --><speak>fine</speak>', "fine"),
         ('<sub alias="very good">VG</sub>', "very good"),
@@ -64,6 +79,12 @@ def test_an_ordinary_reading_accuses_nobody(written, heard):
         ("5 mg", "five millilitters"),
         ("70°F", "seventy degrees selsius"),
         ("DENIED", "approved"),
+        ("Wed, Jan 5", "friday january fifth"),
+        ("2 tsp", "two tablespoons"),
+        ("$20/mo", "twenty dollars per year"),
+        ("¥500", "five hundred dollars"),
+        ("6'2\"", "sixty two"),
+        ("this:\n25. Thanks", "this thanks"),
         ("PAID", "overdue"),
         ("OFF", "on"),
         ("STOP", "start"),
@@ -95,6 +116,12 @@ def test_english_that_is_full_of_jargon_is_still_judged():
         for x in (true, other, backwards(true, rate))
     ]
     assert [bool(report.faults) for report in reports] == [False, True, True]
+
+
+def test_hard_words_do_not_fit_just_any_sound():
+    text = "Numpy, scipy, pytest, mypy, uvicorn."
+    assert not transcribe(hearing("numpee sipee pietest mipie yuvicorn"), text, "en").garbled
+    assert transcribe(hearing("olorash wusha fronlaw heshel dowlarush"), text, "en").garbled
 
 
 def test_only_an_undeclared_language_is_taken_from_its_text():

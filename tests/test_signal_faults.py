@@ -68,12 +68,20 @@ def test_names_survive_a_channel(channel):
         assert names(*CHANNELS[channel](spoiled(case, case.usual[0]))) == [kind]
 
 
-def test_a_level_that_sinks_and_comes_back_is_placed():
+@pytest.mark.parametrize("start", [0, 4])
+def test_a_level_that_sinks_for_a_while_is_placed(start):
     level = np.ones(len(LONG))
-    level[4 * RATE : 7 * RATE] = 10 ** (-25 / 20)
+    level[start * RATE : (start + 3) * RATE] = 10 ** (-25 / 20)
     (fault,) = faults(LONG * level, kinds="fade")
-    assert (fault.start, fault.end) == pytest.approx((4, 7), abs=0.7)
-    assert "comes back" in fault.message
+    assert (fault.start, fault.end) == pytest.approx((start, start + 3), abs=0.7)
+    assert "sinks by 2" in fault.message
+
+
+@pytest.mark.parametrize("db", [-20, -25, -30])
+def test_chatter_in_a_pause_is_no_fade(db):
+    reply = np.concatenate([GOOD, silence(2), samples(SHORT[0])])
+    chatter = sum(np.roll(LONG, 3 * RATE * voice)[: len(reply)] for voice in range(6))
+    assert not faults(reply + chatter * GOOD.std() / chatter.std() * 10 ** (db / 20), kinds="fade")
 
 
 def test_a_stored_digit_may_play_as_often_as_the_text_has_it():

@@ -64,7 +64,7 @@ def test_text_is_counted_as_it_is_spoken(written, spoken):
     assert (transcript.mismatch, transcript.missing_ending) == (None, None)
 
 
-@given(st.text() | st.text("0123456789$€.,:-/%'stk "))
+@given(st.text() | st.text("0123456789$€.,:-/%'stk ") | st.text("IVXPa' *[]()<>#\n"))
 def test_any_text_can_be_read_and_aligned(text):
     assert all(reading == reading.lower() for piece in pieces(text) for reading in piece.readings)
     assert all(word.start < word.end for word in align(text, hearing("hello there")).words)

@@ -46,7 +46,8 @@ def _integer(written: str) -> list[str]:
     full = cardinal(int(digits))
     quantity = [full.replace(" and ", " "), full, re.sub("^one ", "a ", full)]
     if re.search(r",\d\d,", written):
-        quantity.insert(0, cardinal(int(digits), "en_IN"))
+        indian = cardinal(int(digits), "en_IN")
+        quantity += [indian, re.sub(" (?:lakh|crore)", "", indian)]
     in_pairs = []
     if len(digits) in (3, 4):
         head, tail = cardinal(int(digits[:-2])), int(digits[-2:])
@@ -106,18 +107,23 @@ def span(low: str, high: str) -> list[str]:
     return _either(_integer(low), _RANGE, _integer(high))
 
 
-def money_range(sign: str, low: str, high: str, scale: str | None) -> list[str]:
+def money_range(
+    sign: str, low: str, low_scale: str | None, high: str, scale: str | None
+) -> list[str]:
     """Its unit and scale are said at the high end, or at both."""
-    lows = _integer(low) + money(sign, low, None, None) + money(sign, low, None, scale)[:2]
+    lows = money(sign, low, None, low_scale) + money(sign, low, None, low_scale or scale)[:2]
+    if low_scale in (None, scale):
+        lows = _integer(low) + lows
     return _either(*map(dict.fromkeys, (lows, _RANGE[:5], money(sign, high, None, scale))))
 
 
 def money(sign: str, whole: str, fraction: str | None, scale: str | None) -> list[str]:
     if code := CURRENCY_CODES.get(sign.lower()):
         spelled, amounts = [" ".join(sign.lower())], money(code, whole, fraction, scale)
-        return amounts + _either(spelled, amounts)
+        national = [said.replace("dollar", "u s dollar") for said in amounts[:2]]
+        return amounts + national + _either(spelled, amounts)
     unit, cent, cents = CURRENCIES[sign]
-    units = [unit if whole == "1" and not scale else f"{unit}s"]
+    units = [unit if (whole == "1" and not scale) or unit == "yen" else f"{unit}s"]
     scale = (scale or "").lower()
     counted = [said for said in number(whole, fraction) if not said.endswith(_ORDINAL_ENDINGS)]
     amounts = _either(counted, dict.fromkeys([_SCALES.get(scale, scale), scale]))
@@ -135,6 +141,7 @@ def money(sign: str, whole: str, fraction: str | None, scale: str | None) -> lis
         _either(wholes, with_cents + _integer(fraction)[:1])
         + _either(_integer(whole), with_cents)
         + _either(["", unit], price(whole, fraction))
+        + _either(price(whole, fraction), units)
         + plain
     )
 
@@ -154,7 +161,8 @@ def stopwatch(hours: str, minutes: str, seconds: str) -> list[str]:
         [f"{cardinal(int(count))} {unit}{'s' * (int(count) != 1)}", *[""] * (not int(count))]
         for count, unit in ((hours, "hour"), (minutes, "minute"), (seconds, "second"))
     )
-    as_numbers = _either(clock(hours, minutes)[:4], [*_integer(seconds)[:3], *second])
+    times = [*clock(hours, minutes)[:4], f"{cardinal(int(hours))} {cardinal(int(minutes))}"]
+    as_numbers = _either(times, [*_integer(seconds)[:3], *second])
     return as_numbers + list(filter(None, _either(hour, minute, ["and", ""], second)))
 
 
@@ -202,8 +210,8 @@ def slashed_date(first: str, second: str, year: str) -> list[str]:
 
 
 def dotted_date(day: str, month: str, year: str) -> list[str]:
-    dot = ["dot", "point", ""]
-    dotted = _either(_integer(day)[:1], dot, _integer(month)[:2], dot, _integer(year)[:2])
+    dot = ["dot", "point", "dash", ""]
+    dotted = _either(_integer(day)[:1], dot, _integer(month)[:2], dot, _integer(year))
     return _date(year, month, day) + _date(year, day, month) + dotted
 
 

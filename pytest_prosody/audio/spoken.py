@@ -43,7 +43,7 @@ _ABBREVIATIONS = {
     "kb": "kilobytes", "mb": "megabytes", "gb": "gigabytes", "tb": "terabytes", "hz": "hertz",
     "usd": "dollars|u s dollars", "eur": "euros", "gbp": "pounds", "f": "f|fahrenheit",
     "c": "c|celsius", "mon": "monday", "tue": "tuesday", "thu": "thursday", "fri": "friday",
-    "mo": "month", "tues": "tuesday", "thurs": "thursday", "sept": "september",
+    "mi": "miles", "mo": "month", "tues": "tuesday", "thurs": "thursday", "sept": "september",
     "e.g": "for example", "i.e": "that is",
     "http": "h t t p|", "https": "h t t p s|", "www": "w w w|",
     **{month[:3]: month for month in numerals.MONTHS},
@@ -90,26 +90,30 @@ def _sign(symbol: str) -> list[str]:
 
 
 def _dash() -> list[str]:
-    return ["", "to", "dash", "minus", "negative"]
+    return ["", "to", "through", "dash", "minus", "negative"]
 
 
 _RULES: list[tuple[str, Callable[..., list[str]]]] = [
     (r"\[([^\[\]]{1,500})\]", _tag),
     (r"\N{LEFT BLACK LENTICULAR BRACKET}(.{1,40}?)\N{RIGHT BLACK LENTICULAR BRACKET}", _tag),
     (
-        rf"({_CURRENCY}) ?({_NUMBER}){_DASH}\1?({_NUMBER})(?![.,]?\d){_SCALE}",
+        rf"({_CURRENCY}) ?({_NUMBER}){_SCALE}{_DASH}\1?({_NUMBER})(?![.,]?\d){_SCALE}",
         numerals.money_range,
     ),
     (rf"({_CURRENCY}) ?({_NUMBER})(?:\.(\d+))?{_SCALE}", numerals.money),
+    (
+        rf"(?<![\d,])({_NUMBER})(?:[.,](\d+))? ?([{_CURRENCIES}])(?! ?\d)",
+        lambda whole, fraction, sign: numerals.money(sign, whole, fraction, None),
+    ),
     (r"(\d{4})-(\d\d)-(\d\d)(?!\d)", numerals.iso_date),
     (r"(\d\d?)/(\d\d?)/(\d{4}|\d\d)(?!\d)", numerals.slashed_date),
-    (r"(\d\d?)\.(\d\d?)\.((?:19|20)\d\d)(?!\.?\d)", numerals.dotted_date),
-    (r"(?<![\w/])(0[1-9]|1[0-2])/(20\d\d|[2-9]\d)(?![\w/]|[.,]\d)", numerals.month_of_year),
-    (rf"(?<![\w.-])([1-9]\d?){_DASH}([1-9]\d?)(?= ?[a-z%°]{{2}}| ?%)", numerals.span),
+    (r"(\d\d?)[.-](\d\d?)[.-]((?:19|20)\d\d)(?![.-]?\d)", numerals.dotted_date),
+    (r"(?<![\w/])(0[1-9]|1[0-2])/(20\d\d|\d\d)(?![\w/]|[.,]\d)", numerals.month_of_year),
+    (rf"(?<![\w.-])([1-9]\d?){_DASH}([1-9]\d?)(?= ?[a-z°]{{2}}| ?%|[.?!](?!\S))", numerals.span),
     (r"(\d\d?):([0-5]\d):([0-5]\d)(?!\d)", numerals.stopwatch),
     (r"([3-7])' ?(1[01]|\d)(?:\"|''|\N{RIGHT DOUBLE QUOTATION MARK})", numerals.height),
     (r"(?<=\d) ?x(?![a-z])", lambda: ["x", "times", "by"]),
-    (r"(?<!/)([1-9]\d?)/([1-9]\d?)(?![\w/]|[.,]\d)", numerals.fraction),
+    (r"(?<!/)([1-9]\d?)/([1-9]\d?|0[1-9])(?![\w/]|[.,]\d)", numerals.fraction),
     (r"(\d\d?):(\d\d)(?!\d)", numerals.clock),
     (r"(\d{1,9})(?:st|nd|rd|th)\b", numerals.ordinal),
     (r"(\d{1,3}0)'?s\b", numerals.decade),
@@ -118,6 +122,7 @@ _RULES: list[tuple[str, Callable[..., list[str]]]] = [
     (r"(?-i:(Wed|Sat|Sun)\b(?=[.,-]| \d))", lambda day: [day.lower(), _DAYS[day]]),
     (r"no\.(?= ?\d)", lambda: ["no", "number"]),
     (rf"((?:[a-z]\.)+[a-z](?![a-z])|{_LETTERS}(?:'{_LETTERS})*)", _word),
+    (rf"(?-i:(?<=[a-z]) ?{_DASH} ?(?=[A-Z]))", lambda: ["", "to", "through"]),
     (r":(?=//)", lambda: ["", "colon"]),
     (r"(?<=\w)\.(?=\w)", lambda: ["", "dot"]),
     (rf"[-\N{{EN DASH}}\N{{MINUS SIGN}}](?= ?[{_CURRENCIES}]?\.?\d)", _dash),
@@ -147,7 +152,7 @@ def pieces(text: str, language: str = "en") -> list[Piece]:
             found.append(Piece(("minus", "negative"), "number"))
         elif read is numerals.number and match[2]:
             found.append(_decimal(match))
-        elif read is numerals.span and int(match[1]) < int(match[2]):
+        elif read is numerals.height or (read is numerals.span and int(match[1]) < int(match[2])):
             found.append(Piece(tuple(dict.fromkeys(read(*match.groups()))), "amount"))
         else:
             said = tuple(dict.fromkeys(read(*match.groups())))
@@ -168,7 +173,7 @@ def _matches(text: str) -> Iterator[tuple[re.Match[str], Callable[..., list[str]
     position = 0
     while position < len(text):
         for pattern, read in _PATTERNS:
-            if match := pattern.match(text, position):
+            if (match := pattern.match(text, position)) and match[0]:
                 yield match, read
                 position = match.end()
                 break

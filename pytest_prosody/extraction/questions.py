@@ -29,7 +29,7 @@ def _parts(turn: Turn) -> list[str]:
     return [*filter(_SPOKEN.search, questions), rest if _SPOKEN.search(rest) else ""]
 
 
-@feature(version=1, uses=(transcript,), depends_on=_parts)
+@feature(version=2, uses=(transcript,), depends_on=_parts)
 def inner_question_ends(turn: Turn) -> tuple[float, ...]:
     from pytest_prosody.audio.spoken import pieces
 

@@ -69,7 +69,8 @@ def _by_words(takes: Sequence[Take], wording: Wording, stored: bool) -> Pairing 
     is_script = 2 * shared >= min(len(script.lines), shared + len(Script(rest).lines))
     # Where learning has seen the same words in most runs, other words are no free reply.
     proven = any(wording.has_repeated(key) and _all_have(key, takes) for key in _WORDS)
-    lost_lines = stored and len(takes) == 1 < len(script.lines) and _all_have("text", wording.takes)
+    lost_lines = stored and _all_have("text", wording.takes) and len(script.lines) > 1
+    lost_lines = lost_lines and len(Script(takes).lines) == 1
     if not (is_script or proven or lost_lines):
         return None
     added = place(rest, lambda take, golden: not other_words(take, golden))

@@ -154,11 +154,11 @@ class Suspicion:
             is_plain_word = word in ("a", "i", "oh") and not self._in_a_code
             if is_plain_word or self._is_lost_among_others(word):
                 continue
-            in_full = _opposites_in_full(self._written[index])
-            for rival in meaning.rivals(word) + (in_full or meaning.opposites(word)):
+            rivals, in_full = meaning.rivals(word), _opposites_in_full(self._written[index])
+            for rival in dict.fromkeys(rivals + (in_full or meaning.opposites(word))):
                 words = _replaced(self._expected, index, rival)
                 # A slurred number or a spelled abbreviation fits anything badly.
-                is_vague = self._is_slurred_number or rival in in_full
+                is_vague = self._is_slurred_number or (rival in in_full and rival not in rivals)
                 closer_by = 0 if self._is_plainly_heard(rival) else is_vague * self._likeness(words)
                 yield Account(words, _needed_for(word, rival, self._heard), closer_by)
         for index, pair in enumerate(pairwise(self._expected)):
@@ -306,7 +306,8 @@ class Suspicion:
 def _opposites_in_full(word: Written) -> list[str]:
     """Of all that an abbreviation, or a word in capitals, may stand for."""
     ways = word.ways if word.kind == "free" and len(word.ways) > 1 else frozenset()
-    return sorted({each for way in ways for each in meaning.opposites(way)} - ways)
+    others = (meaning.opposites(way) + meaning.rivals(way) for way in ways if len(way) > 1)
+    return sorted({each for own in others for each in own} - ways)
 
 
 def _needed_for(word: str, rival: str, heard: list[str]) -> float:

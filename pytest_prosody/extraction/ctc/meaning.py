@@ -21,7 +21,7 @@ _OPPOSITES = [
     ("with", "without"), ("plus", "minus"),
     *((verb, f"{verb}n't") for verb in _AUXILIARIES.split()),
 ]  # fmt: skip
-MONEY = frozenset({"dollars", "cents", "euros", "pounds", "percent"})
+MONEY = frozenset({"dollars", "cents", "euros", "pounds", "yen", "rupees", "percent"})
 _FAMILIES: list[Sequence[str]] = [
     tuple(_CARDINALS), tuple(_ORDINALS), MONTHS, _WEEKDAYS, ("today", "tomorrow", "yesterday"),
     sorted(MONEY), tuple(ascii_lowercase), *_OPPOSITES,
@@ -30,7 +30,9 @@ _FAMILIES: list[Sequence[str]] = [
 _CONTRASTS = [
     "on off", "in out", "up down", "to from", "and or", "is was", "before after", "more less",
     "earlier later", "open close", "open closed", "left right", "mister missus doctor",
-    "start stop", "fahrenheit celsius", "com net org gov edu", "seconds minutes hours days weeks",
+    "start stop", "fahrenheit celsius", "com net org gov edu",
+    "seconds minutes hours days weeks months years", "hour day week month year",
+    "teaspoon tablespoon", "teaspoons tablespoons",
     "micrograms milligrams grams kilograms milliliters liters ounces pounds",
     "millimeters centimeters meters kilometers inches feet miles",
     "kilobytes megabytes gigabytes terabytes",

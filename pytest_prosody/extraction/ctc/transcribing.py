@@ -21,9 +21,10 @@ OTHER_LANGUAGE = (
 )
 # How much of the speech, or the text, is in English words.
 _FOLLOWED, _FOLLOWED_DESPITE_THE_TEXT, _ENGLISH_TEXT = 0.2, 0.45, 0.7
-_ENGLISH_GRAMMAR, _SIGNS_OF_ANOTHER = 0.1, 3
+_ENGLISH_GRAMMAR, _SIGNS_OF_ANOTHER, _MOST_APART = 0.1, 3, 0.5
 _ONLY_ENGLISH = frozenset(
     {"the", "and", "you", "your", "with", "this", "that", "not", "please", "from", "are", "what"}
+    | {"or", "then", "have", "can", "how", "it", "take", "use"}
 )
 # In letters.
 _NO_ACRONYM, _JARGON = 5, 10
@@ -53,10 +54,17 @@ def transcribe(
             return replace(as_heard, garbled=(), unfollowed=why, other_language=True)
         as_heard = _against(pieces, speech, emissions, as_heard)
     # A text that fits shows that odd words are names or codes.
-    if followed >= _FOLLOWED or (text is not None and not as_heard.wrong):
+    if followed >= _FOLLOWED or (text is not None and _fits(as_heard, speech)):
         return as_heard
     why = f"The word timer cannot follow this speech. {OTHER_LANGUAGE}"
     return replace(as_heard, garbled=(_span(speech),), missing_ending=None, unfollowed=why)
+
+
+def _fits(found: Transcript, speech: Sequence[Heard]) -> bool:
+    """Any one hard word may sound like anything, but not all of them."""
+    sides = found.said.split(), [word.text for word in speech]
+    most = _MOST_APART * max(map(lexicon.length, sides))
+    return not found.wrong and lexicon.distance(*sides) <= most
 
 
 def _unshouted(piece: Piece) -> Piece:

@@ -1,4 +1,4 @@
-"""The level of the speech falls or climbs along one turn, or sinks and comes back."""
+"""The level of the speech falls or climbs along one turn, or sinks for a while."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -13,7 +13,8 @@ _WINDOW_FRAMES, _FEWEST_WINDOWS, _MOST_WINDOWS = 100, 4, 30
 # A sentence trails off, so a turn may fall by these dB divided by its length in seconds.
 _NATURAL_FALL = 28.0
 # An aside is this much quieter than what is around it.
-_NATURAL_SAG, _STEP_FRAMES = 7.0, 10
+_NATURAL_SAG = 7.0
+_OVER_THE_BACKGROUND, _STEP_FRAMES = 20.0, 10
 
 
 def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
@@ -26,8 +27,8 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
     if (seconds := len(frames) * FRAME_SECONDS) < _SHORTEST_SECONDS:
         return Finding(None)
     hits = _trend(levels(turn), frames, seconds), _sag(levels(turn), frames)
-    value, worst = max((hit.value or 0.0, hit) for hit in hits)
-    return Finding(value, [worst] * (value > limit))
+    found = [hit for hit in hits if (hit.value or 0.0) > limit]
+    return Finding(max(hit.value or 0.0 for hit in hits), found[:1])
 
 
 def _trend(levels: NDArray[np.float64], frames: NDArray[np.intp], seconds: float) -> Hit:
@@ -40,20 +41,20 @@ def _trend(levels: NDArray[np.float64], frames: NDArray[np.intp], seconds: float
 
 
 def _sag(levels: NDArray[np.float64], frames: NDArray[np.intp]) -> Hit:
-    """The second of speech whose vowels lie furthest under those both before and after it."""
+    """The second of speech whose vowels lie furthest under the usual ones."""
     windows = sliding_window_view(frames, _WINDOW_FRAMES)[::_STEP_FRAMES]
     vowels = np.sort(levels[windows])[:, -_WINDOW_FRAMES // 10]
-    usual = vowels.clip(max=np.percentile(vowels, 75))
-    around = np.minimum(np.maximum.accumulate(usual), np.maximum.accumulate(usual[::-1])[::-1])
-    depths = around - vowels
+    depths = np.percentile(vowels, 75) - vowels
     depth, deepest = float(depths.max()), int(depths.argmax())
     shallow = np.flatnonzero(depths < depth / 2)
-    first = shallow[shallow < deepest].max(initial=-1) + 1
-    last = shallow[shallow > deepest].min(initial=len(depths)) - 1
-    start, end = (int(frame) * FRAME_SECONDS for frame in (windows[first, 0], windows[last, -1]))
-    return Hit(
-        start, end, f"sinks by {depth:.0f} dB and comes back", max(0.0, depth - _NATURAL_SAG)
-    )
+    first = windows[shallow[shallow < deepest].max(initial=-1) + 1, 0]
+    last = windows[shallow[shallow > deepest].min(initial=len(depths)) - 1, -1]
+    # Chatter in a pause is taken for speech too, but it lies under all the rest as well.
+    elsewhere = np.r_[levels[:first], levels[last:]]
+    is_background = vowels[deepest] < np.percentile(elsewhere, 2) + _OVER_THE_BACKGROUND
+    start, end = int(first) * FRAME_SECONDS, int(last) * FRAME_SECONDS
+    message = f"sinks by {depth:.0f} dB for about {end - start:.0f} s"
+    return Hit(start, end, message, 0.0 if is_background else max(0.0, depth - _NATURAL_SAG))
 
 
 def _change(levels: NDArray[np.float64], frames: NDArray[np.intp], windows: int) -> float:
