@@ -25,6 +25,7 @@ from benchmarks.material import (
 from benchmarks.texts import REPLIES, TEXTS
 from benchmarks.word_errors import ERRORS, HARD, backwards, shuffled, spoiled_inside, with_error
 from pytest_prosody import Audio, Settings, find_faults
+from pytest_prosody.audio.numerals import cardinal
 from pytest_prosody.extraction.analysis import analyse
 from pytest_prosody.extraction.ctc.retakes import different_words
 from pytest_prosody.extraction.ctc.transcribing import transcribe
@@ -50,6 +51,10 @@ MISSING_SENTENCES = (
     "call57_turn01", "call57_turn03", "call57_turn04",
 )  # fmt: skip
 ADDED_SENTENCES = ("call19_turn04",)
+CLOSE_PAIRS = {
+    "Teen and ty": [(cardinal(10 + digit), cardinal(10 * digit)) for digit in range(3, 10)],
+    "Million and billion": [(f"{n} million", f"{n} billion") for n in ("three", "six", "ten")],
+}
 DRAWS = 3
 
 
@@ -200,6 +205,26 @@ def short_lines():
     print_table(["One or two words", "Accused", "Any fault", "Another line", "Yes for no"], rows)
 
 
+def close_pairs():
+    """Each word of a pair is said, and read against the text of both."""
+    rows = []
+    for name, pairs in CLOSE_PAIRS.items():
+        sentences = [
+            [frame.format(word) for word in order]
+            for pair in pairs
+            for order in (pair, pair[::-1])
+            for frame in ("She paid {} euros for it.", "About {} of them are left.")
+        ]
+        takes = [
+            (piper("pair-" + "-".join(said.split()[1:4]), said, voice), said, other)
+            for said, other in sentences
+            for voice in ("ljspeech", "john", "cori")
+        ]
+        found = [bool(faults(path, other)) for path, _, other in takes]
+        rows.append([name, counted(found), counted(accused([take[:2] for take in takes]))])
+    print_table(["Numbers that sound alike", "Found", "True turns accused"], rows)
+
+
 def whole_suites():
     rows = []
     for name, runs in {
@@ -258,7 +283,7 @@ def followed():
     print_table(["Undeclared, no text", "`garbled`", "No rhythm verdict"], rows)
 
 
-TABLES = [scripted, false_alarms, errors, short_lines, whole_suites, babble, followed]
+TABLES = [scripted, false_alarms, errors, close_pairs, short_lines, whole_suites, babble, followed]
 
 if __name__ == "__main__":
     for table in TABLES:

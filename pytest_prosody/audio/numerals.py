@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise, product
 
 from num2words import num2words
@@ -25,6 +26,7 @@ _ORDINAL_ENDINGS = ("first", "second", "third", "th")
 _LONGEST_QUANTITY = 15
 
 
+@lru_cache(maxsize=4096)
 def cardinal(number: int, english: str = "en") -> str:
     return re.sub(r"\W+", " ", num2words(number, lang=english))
 

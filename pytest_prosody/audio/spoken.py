@@ -51,7 +51,7 @@ _ABBREVIATIONS = {
 # These are words too.
 _DAYS = {"Wed": "wednesday", "Sat": "saturday", "Sun": "sunday"}
 _CURRENCIES = "".join(numerals.CURRENCIES)
-_CURRENCY = rf"[{_CURRENCIES}]|\b(?:{'|'.join(numerals.CURRENCY_CODES)})"
+_CURRENCY = rf"[{_CURRENCIES}]|\b(?a:{'|'.join(numerals.CURRENCY_CODES)})"
 _SCALE = r"(?: ?(thousand|million|billion|trillion|bn|[kmb])\b)?"
 _DASH = r"[-\N{EN DASH}]"
 _NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d\d?(?:,\d\d){1,3},\d{3}(?!\d)|\d+)"
