@@ -3,6 +3,8 @@
 import html
 import re
 
+OPTIONAL = re.compile(r"\[([^\[\]]{1,500})\]")
+"""What may be said or not, as `without_markup` leaves it."""
 _DIRECTIONS = (
     "laughs|laughing|laughter|chuckles?|giggles|sighs|gasps|coughs|groans|sniffs|inhales|exhales"
     "|whispers|whispering|clears throat|pauses?|smiles"

@@ -19,7 +19,7 @@ CURRENCIES = {
     "₹": ("rupee", "paisa", "paise"),
 }
 CURRENCY_CODES = {"usd": "$", "eur": "€", "gbp": "£", "jpy": "¥", "inr": "₹"}
-_RANGE = ("to", "", "dash", "through", "and", "or")
+_RANGE = ("to", "", "dash", "through", "and")
 _SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion"}
 _LATER_IN_THE_DAY = ("in the afternoon", "in the evening", "at night")
 _ORDINAL_ENDINGS = ("first", "second", "third", "th")
@@ -106,7 +106,7 @@ def decade(digits: str) -> list[str]:
 
 def span(low: str, high: str) -> list[str]:
     """A range, or a score."""
-    return _either(_integer(low), _RANGE, _integer(high))
+    return _either(_integer(low), [*_RANGE, "or"], _integer(high))
 
 
 def money_range(
@@ -116,7 +116,7 @@ def money_range(
     lows = money(sign, low, None, low_scale) + money(sign, low, None, low_scale or scale)[:2]
     if low_scale in (None, scale):
         lows = _integer(low) + lows
-    return _either(*map(dict.fromkeys, (lows, _RANGE[:5], money(sign, high, None, scale))))
+    return _either(*map(dict.fromkeys, (lows, _RANGE, money(sign, high, None, scale))))
 
 
 def money(sign: str, whole: str, fraction: str | None, scale: str | None) -> list[str]:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from pytest_prosody.audio import context, numerals
-from pytest_prosody.audio.markup import without_markup
+from pytest_prosody.audio.markup import OPTIONAL, without_markup
 
 Readings = tuple[str, ...]
 """Each is lower-case words with spaces between. An empty one means that nothing is said."""
@@ -94,7 +94,7 @@ def _dash() -> list[str]:
 
 
 _RULES: list[tuple[str, Callable[..., list[str]]]] = [
-    (r"\[([^\[\]]{1,500})\]", _tag),
+    (OPTIONAL.pattern, _tag),
     (r"\N{LEFT BLACK LENTICULAR BRACKET}(.{1,40}?)\N{RIGHT BLACK LENTICULAR BRACKET}", _tag),
     (
         rf"({_CURRENCY}) ?({_NUMBER}){_SCALE}{_DASH}\1?({_NUMBER})(?![.,]?\d){_SCALE}",
@@ -152,11 +152,9 @@ def pieces(text: str, language: str = "en") -> list[Piece]:
             found.append(Piece(("minus", "negative"), "number"))
         elif read is numerals.number and match[2]:
             found.append(_decimal(match))
-        elif read is numerals.height or (read is numerals.span and int(match[1]) < int(match[2])):
-            found.append(Piece(tuple(dict.fromkeys(read(*match.groups()))), "amount"))
         else:
             said = tuple(dict.fromkeys(read(*match.groups())))
-            found.append(Piece(said, _kind(match, said, bool(in_address[match.start()]))))
+            found.append(Piece(said, _kind(match, read, said, bool(in_address[match.start()]))))
     return [piece for piece in found if any(piece.readings)]
 
 
@@ -181,7 +179,9 @@ def _matches(text: str) -> Iterator[tuple[re.Match[str], Callable[..., list[str]
             position += 1
 
 
-def _kind(match: re.Match[str], said: Readings, in_address: bool) -> Kind:
+def _kind(match: re.Match[str], read: object, said: Readings, in_address: bool) -> Kind:
+    if read is numerals.height or (read is numerals.span and int(match[1]) < int(match[2])):
+        return "amount"
     written = match[0]
     if written[0] not in "[\N{LEFT BLACK LENTICULAR BRACKET}" and re.search(r"[\d½¼¾]", written):
         return "amount" if "." in written else "number"

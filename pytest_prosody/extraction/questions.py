@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from pytest_prosody.audio.markup import without_markup
+from pytest_prosody.audio.markup import OPTIONAL, without_markup
 from pytest_prosody.audio.timings import Word
 from pytest_prosody.extraction.speech import sounds
 from pytest_prosody.extraction.turn import Turn, feature
@@ -16,7 +16,6 @@ from pytest_prosody.extraction.words import transcript
 _QUESTION_MARK = re.compile(
     r"[?\N{ARABIC QUESTION MARK}](?![\w=&])|\N{FULLWIDTH QUESTION MARK}",
 )
-_DIRECTION = re.compile(r"\[[^\[\]]{1,500}\]")
 _SPOKEN = re.compile(r"\w")
 # The word timer ends a word a little before its voicing does, and starts one a little after.
 _OVERHANG_SECONDS, _ONSET_SECONDS = 0.2, 0.1
@@ -24,7 +23,7 @@ _OVERHANG_SECONDS, _ONSET_SECONDS = 0.2, 0.1
 
 def _parts(turn: Turn) -> list[str]:
     """The text, cut after each question. The last part asks nothing, and may be empty."""
-    text = _DIRECTION.sub(" ", without_markup(turn.audio.text or ""))
+    text = OPTIONAL.sub(" ", without_markup(turn.audio.text or ""))
     *questions, rest = _QUESTION_MARK.split(text)
     return [*filter(_SPOKEN.search, questions), rest if _SPOKEN.search(rest) else ""]
 

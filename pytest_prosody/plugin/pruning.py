@@ -20,7 +20,8 @@ def unused_lines(
     """A line for each unused baseline. `prune` deletes them, if the run can vouch for that."""
     config, records = session.config, results.records
     if config.getoption("setuponly", False):
-        yield from ["Nothing was pruned: no test was run."] * prune
+        if prune:
+            yield "Nothing was pruned: no test was run."
         return
     failed = session.exitstatus or (
         results.report_only and not all(each.passed for each in records)

@@ -69,12 +69,15 @@ def _by_words(takes: Sequence[Take], wording: Wording, stored: bool) -> Pairing 
     is_script = 2 * shared >= min(len(script.lines), shared + len(Script(rest).lines))
     # Where learning has seen the same words in most runs, other words are no free reply.
     proven = any(wording.has_repeated(key) and _all_have(key, takes) for key in _WORDS)
-    lost_lines = stored and _all_have("text", wording.takes) and len(script.lines) > 1
-    lost_lines = lost_lines and len(Script(takes).lines) == 1
-    if not (is_script or proven or lost_lines):
+    if not (is_script or proven or (stored and _has_lost_its_lines(takes, wording))):
         return None
     added = place(rest, lambda take, golden: not other_words(take, golden))
     return _pairing(script.lines, "text", added)
+
+
+def _has_lost_its_lines(takes: Sequence[Take], wording: Wording) -> bool:
+    had_several = len(wording.script.lines) > 1 and _all_have("text", wording.takes)
+    return had_several and len(Script(takes).lines) == 1
 
 
 def _all_have(key: str, takes: Sequence[Take]) -> bool:

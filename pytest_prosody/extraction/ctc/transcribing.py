@@ -62,9 +62,10 @@ def transcribe(
 
 def _fits(found: Transcript, speech: Sequence[Heard]) -> bool:
     """Any one hard word may sound like anything, but not all of them."""
+    if found.wrong:
+        return False
     sides = found.said.split(), [word.text for word in speech]
-    most = _MOST_APART * max(map(lexicon.length, sides))
-    return not found.wrong and lexicon.distance(*sides) <= most
+    return lexicon.distance(*sides) <= _MOST_APART * max(map(lexicon.length, sides))
 
 
 def _unshouted(piece: Piece) -> Piece:

@@ -29,7 +29,7 @@ _LEAST_ECHO, _LEAST_DOUBLING, _BEYOND_THE_REPLAYS = 0.2, 0.6, 3
 def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
     replays = _without_second_prompts(turn, filter(_beyond_chance, marks(turn).replays))
     longest = _SENTENCE_SECONDS if _says_a_sentence_twice(turn.audio.text or "") else math.inf
-    stored = [each for each in marks(turn).replays if _is_a_stored_digit(turn, each)]
+    stored = _stored_digits(turn)
     replays = [each for each in replays if each.lag < longest and each not in stored]
     worst = 1000 * max(map(_seconds, replays), default=0.0)
     found = [each for each in replays if 1000 * _seconds(each) > limit]
@@ -113,20 +113,30 @@ def _says_a_sentence_twice(text: str) -> bool:
     return len(set(spoken)) < len(spoken)
 
 
-def _is_a_stored_digit(turn: Turn, replay: Replay) -> bool:
+def _stored_digits(turn: Turn) -> list[Replay]:
     """A code may be put together from a recording of each digit, with a pause between them."""
     digits = re.findall(_DIGIT, (turn.audio.text or "").lower())
     again = min(len(digits) - len(set(digits)), _DIGITS_IN_A_ROW)
-    if replay.lag < _SENTENCE_SECONDS or replay.sounding > again * _DIGIT_SECONDS:
-        return False
-    return all(_is_a_pause(turn, time) for time in (replay.start, replay.end))
+    brief = [
+        each
+        for each in marks(turn).replays
+        if each.lag >= _SENTENCE_SECONDS and each.sounding <= again * _DIGIT_SECONDS
+    ]
+    if not brief:
+        return []
+    quiet = loud_level(levels(turn)) - _PAUSE_DB
+    return [
+        each
+        for each in brief
+        if all(_is_a_pause(turn, time, quiet) for time in (each.start, each.end))
+    ]
 
 
-def _is_a_pause(turn: Turn, time: float) -> bool:
+def _is_a_pause(turn: Turn, time: float, quiet: float) -> bool:
     frame, reach = round(time / FRAME_SECONDS), round(_ONSET_SECONDS / FRAME_SECONDS)
     nearby = levels(turn)[max(0, frame - reach) : frame + reach]
     is_at_the_end = time > turn.duration - _ONSET_SECONDS
-    return is_at_the_end or bool(nearby.min() < loud_level(levels(turn)) - _PAUSE_DB)
+    return is_at_the_end or bool(nearby.min() < quiet)
 
 
 def _hit(turn: Turn, replays: Sequence[Replay], worst: float) -> Hit:
