@@ -11,7 +11,8 @@ from pytest_prosody.extraction.ctc.alignment import Written
 from pytest_prosody.extraction.ctc.clarity import Heard
 from pytest_prosody.extraction.ctc.differences import LONGEST_COMPARED, Difference, differences
 from pytest_prosody.extraction.ctc.emissions import Emissions
-from pytest_prosody.extraction.ctc.evidence import Suspicion
+from pytest_prosody.extraction.ctc.evidence import is_misspoken
+from pytest_prosody.extraction.ctc.passage import Passage
 from pytest_prosody.extraction.ctc.pieces import FRAME_RATE
 from pytest_prosody.extraction.ctc.transcript import UNSURE, WrongWords
 
@@ -33,12 +34,13 @@ class Proof:
 
 
 def proofread(text: Sequence[Written], speech: Sequence[Heard], emissions: Emissions) -> Proof:
-    suspicions = [
-        Suspicion(difference, text, speech, emissions)
+    passages = [
+        Passage(difference, text, speech)
         for difference in differences([word.text for word in text], [word.text for word in speech])
     ]
-    garbled = _merged(list(_garbled(speech, suspicions)))
-    wrong = _merged([*(each.difference for each in suspicions if each.holds()), *garbled])
+    garbled = _merged(list(_garbled(speech, passages)))
+    misspoken = [each.difference for each in passages if is_misspoken(each, emissions)]
+    wrong = _merged([*misspoken, *garbled])
     ending = None
     if wrong and not (garbled and garbled[-1].heard.stop == len(speech)):
         ending = _unreached(wrong[-1], text, speech)
@@ -52,15 +54,15 @@ def proofread(text: Sequence[Written], speech: Sequence[Heard], emissions: Emiss
     )
 
 
-def _garbled(speech: Sequence[Heard], suspicions: list[Suspicion]) -> Iterator[Difference]:
+def _garbled(speech: Sequence[Heard], passages: list[Passage]) -> Iterator[Difference]:
     """Where the model is lost. If it still hears something like the text, that is a hard name.
 
     The further the speech is from the text, the less lost the model need be.
     """
-    starts = [each.difference.heard.start for each in suspicions]
-    stops = [each.difference.heard.stop for each in suspicions]
+    starts = [each.difference.heard.start for each in passages]
+    stops = [each.difference.heard.stop for each in passages]
     for run, lostness in clarity.unclear_runs(speech):
-        inside = suspicions[bisect_right(stops, run.start) : bisect_left(starts, run.stop)]
+        inside = passages[bisect_right(stops, run.start) : bisect_left(starts, run.stop)]
         apart = min(sum(max(0.0, each.unexplained) for each in inside), _FAR_IN_SOUNDS)
         if inside and lostness * (1 + apart) > _GARBLED:
             whole = inside[0].difference.through(inside[-1].difference)
