@@ -136,12 +136,116 @@ def test_the_ends_of_the_recording_are_not_held_against_the_agent():
 
 
 @pytest.mark.parametrize(
-    ("words", "found"), [("Thank you, goodbye.", []), ("Is it paid?", ["no_reply"])]
+    ("answer", "words", "found"),
+    [
+        ("It is on its way.", "Thank you, goodbye.", []),
+        ("It is on its way.", "That is all I needed today, thank you very much for your help.", []),
+        ("Have a nice day.", "Okay.", []),
+        ("It is on its way.", "Okay.", ["no_reply"]),
+        ("It is on its way.", "Thanks, and my refund?", ["no_reply"]),
+        ("Have a nice day.", "Just tell me whether the bill is paid.", ["no_reply"]),
+    ],
 )
-def test_only_a_farewell_needs_no_reply(words, found):
-    script = dialogue(0.7)
+def test_only_a_farewell_needs_no_reply(answer, words, found):
+    script = dialogue(0.7, answers=[spoken(answer)])
     script.say(USER, spoken(words), script.end + 0.6)
     assert kinds_in(time_turns(call_of(script, tail=5))) == found
+
+
+@pytest.mark.parametrize(
+    ("answer", "found"),
+    [
+        ("One moment, please.", ["no_reply"]),
+        ("Let me check that.", ["no_reply"]),
+        ("Let me see, do you have the number?", []),
+        ("It is on its way.", []),
+    ],
+)
+def test_silence_after_a_promise_is_no_reply(answer, found):
+    script = dialogue(0.7, answers=[spoken(answer)])
+    assert kinds_in(time_turns(call_of(script, tail=8))) == found
+    assert time_turns(call_of(script, tail=5)).passed
+    script.add(AGENT, composed.music(np.random.default_rng(0), 7), script.end + 0.5)
+    assert time_turns(call_of(script, tail=8)).passed
+
+
+@pytest.mark.parametrize("stop_after", [None, 2.0])
+@pytest.mark.parametrize(("goes_on", "found"), [(True, "slow_reply"), (False, "no_reply")])
+def test_a_word_over_the_agents_last_ones_hides_no_silence(stop_after, goes_on, found):
+    script = Script()
+    end = script.reply(LONG, script.say(USER, QUESTIONS[0], 0.5), 0.7, stop_after)
+    script.say(USER, WORD, end - 0.6)
+    if goes_on:
+        script.say(AGENT, ANSWERS[0], script.end + 6)
+    report = time_turns(call_of(script, tail=1 if goes_on else 6))
+    assert [(each.kind, each.value) for each in report.faults] == [
+        (found, pytest.approx(6, abs=0.2))
+    ]
+    assert stop_after or report["reply_latency"].count == 1
+
+
+@pytest.mark.parametrize(("pause", "found"), [(2.5, [7.5]), (1.5, [])])
+def test_a_nudge_does_not_restart_the_clock(pause, found):
+    script = dialogue(0.7)
+    script.say(USER, QUESTIONS[1], script.end + 0.6)
+    for _ in range(3):
+        script.say(USER, WORD, script.end + pause)
+    script.reply(ANSWERS[1], script.end, 0.7)
+    faults = time_turns(call_of(script)).faults
+    assert [each.value for each in faults] == pytest.approx(found, abs=0.2)
+
+
+def test_a_call_with_nothing_to_judge_fails_in_a_list_too():
+    unanswered = Script()
+    unanswered.say(USER, QUESTIONS[0], unanswered.say(AGENT, LONG, 0.5) + 0.6)
+    (problem,) = time_turns([call_of(dialogue(0.7)), call_of(unanswered)]).problems
+    assert (problem.turn, problem.message[:20]) == ("call 2", "has nothing to judge")
+
+
+def test_the_margins_of_a_turn_do_not_stand_for_the_ends_of_its_call():
+    report = find_faults(call_of(dialogue(0.7), tail=20), ["late_start", "late_end"])
+    assert [each.status for each in report.results.values()] == ["unmeasured"] * 2
+
+
+def tones(seconds, *hertz):
+    time = np.arange(round(seconds * RATE)) / RATE
+    return sum(0.07 * np.sin(2 * np.pi * each * time) for each in hertz).astype("f4")
+
+
+@pytest.mark.parametrize("phone", [False, True])
+def test_keys_are_the_users_turn(phone):
+    script = dialogue(0.7)
+    presses = script.end + np.array([1, 1.4, 3.6, 4, 6.3, 6.6])
+    for at, low, high in zip(presses, [697, 770, 941] * 2, [1209, 1477] * 3, strict=True):
+        script.add(USER, tones(0.08, low, high), at)
+    script.reply(ANSWERS[1], presses[-1] + 0.08, 0.9)
+    audio = script.render()
+    call = Call(
+        composed.over_the_phone(audio, np.random.default_rng(0)) if phone else encoded(audio)
+    )
+    report = time_turns(call)
+    assert report.passed
+    assert np.array(events(report, "reply")) == pytest.approx(np.array(script.waits), abs=0.2)
+    assert find_faults(call, "dead_air").passed
+
+
+def test_a_ringing_phone_is_not_dead_air_or_noise():
+    script = dialogue(0.7)
+    for start in (0.5, 6.5):
+        script.add(AGENT, tones(2, 440, 480), script.end + start)
+    script.say(AGENT, LONG, script.end + 11)
+    assert find_faults(call_of(script)).faults == []
+
+
+@pytest.mark.parametrize("under_db", [22, 28])
+def test_a_television_behind_the_user_hides_no_wait(under_db):
+    script = dialogue(5, 5)
+    for at in np.arange(0.2, script.end - 1, LONG.seconds + 0.3):
+        script.add(USER, WHOLE[2].samples * 10 ** (-under_db / 20), at)
+    faults = time_turns(call_of(script)).faults
+    assert [(each.kind, each.value) for each in faults] == [
+        ("slow_reply", pytest.approx(5, abs=0.3))
+    ] * 2
 
 
 def test_a_brief_objection_is_an_interruption_once_slow_stop_is_named():

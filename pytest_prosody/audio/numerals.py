@@ -22,7 +22,6 @@ CURRENCY_CODES = {"usd": "$", "eur": "€", "gbp": "£", "jpy": "¥", "inr": "�
 _RANGE = ("to", "", "dash", "through", "and")
 _SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion"}
 _LATER_IN_THE_DAY = ("in the afternoon", "in the evening", "at night")
-_ORDINAL_ENDINGS = ("first", "second", "third", "th")
 _LONGEST_QUANTITY = 15
 
 
@@ -60,12 +59,16 @@ def _integer(written: str) -> list[str]:
         return _digit_by_digit(digits) + quantity + in_pairs
     if re.fullmatch(r"19\d\d|20[1-9]\d", written):
         return in_pairs + quantity + _digit_by_digit(digits)
-    # "June 5" is said "June fifth".
-    day = ordinal(digits) if 0 < int(digits) <= 31 else []
-    return quantity + in_pairs + _digit_by_digit(digits) + day
+    return quantity + in_pairs + _digit_by_digit(digits)
 
 
 def number(whole: str, fraction: str | None = None) -> list[str]:
+    """A bare one may be a day: "June 5" is said "June fifth"."""
+    may_be_a_day = not fraction and re.fullmatch("[1-9]|[12][0-9]|3[01]", whole)
+    return _quantity(whole, fraction) + (ordinal(whole) if may_be_a_day else [])
+
+
+def _quantity(whole: str, fraction: str | None) -> list[str]:
     if not fraction:
         return _integer(whole)
     wholes = _integer(whole)[:3] if whole.strip("0") else ["zero", "", "oh", "nought"]
@@ -106,7 +109,7 @@ def decade(digits: str) -> list[str]:
 
 def span(low: str, high: str) -> list[str]:
     """A range, or a score."""
-    return _either(_integer(low), [*_RANGE, "or"], _integer(high))
+    return _either(number(low), [*_RANGE, "or"], number(high))
 
 
 def money_range(
@@ -127,8 +130,7 @@ def money(sign: str, whole: str, fraction: str | None, scale: str | None) -> lis
     unit, cent, cents = CURRENCIES[sign]
     units = [unit if (whole == "1" and not scale) or unit == "yen" else f"{unit}s"]
     scale = (scale or "").lower()
-    counted = [said for said in number(whole, fraction) if not said.endswith(_ORDINAL_ENDINGS)]
-    amounts = _either(counted, dict.fromkeys([_SCALES.get(scale, scale), scale]))
+    amounts = _either(_quantity(whole, fraction), dict.fromkeys([_SCALES.get(scale, scale), scale]))
     plain = _either(amounts, [*units, ""]) + _either([unit], amounts)
     wholes = _either(_integer(whole) + ["a"] * (whole == "1"), units)
     if scale or len(fraction or "00") != 2:

@@ -120,6 +120,8 @@ _RULES: list[tuple[str, Callable[..., list[str]]]] = [
     (rf"({_NUMBER}|(?<!\w)(?=\.\d))(?:\.(\d+))?", numerals.number),
     (r"(?-i:\b(?=[IVX]{2})(X{0,3}(?:IX|IV|V?I{0,3}))\b(?!'))", _roman),
     (r"(?-i:(Wed|Sat|Sun)\b(?=[.,-]| \d))", lambda day: [day.lower(), _DAYS[day]]),
+    (r"\((?=\d{3}\) ?\d{3}[-. ]\d{4})", lambda: ["", "area code"]),
+    (r"(?<!\w)<3(?! ?[\w%]|[.,:/]\d)", lambda: ["", "heart", "love", "less than three"]),
     (r"no\.(?= ?\d)", lambda: ["no", "number"]),
     (rf"((?:[a-z]\.)+[a-z](?![a-z])|{_LETTERS}(?:'{_LETTERS})*)", _word),
     (rf"(?-i:(?<=[a-z]) ?{_DASH} ?(?=[A-Z]))", lambda: ["", "to", "through"]),

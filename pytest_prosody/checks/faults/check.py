@@ -143,7 +143,8 @@ def _reason(kind: FaultKind, finding: Finding) -> str:
 def _result(kind: FaultKind, findings: Sequence[Finding], limit: float, named: bool) -> FaultResult:
     values = [float(finding.worst) for finding in findings if finding.worst is not None]
     if not values:
-        reason = _reason(kind, findings[0]) + " Give it that, or leave it out of `kinds`." * named
+        way_out = " Or leave it out." if findings[0].reason else " Give it that, or leave it out."
+        reason = _reason(kind, findings[0]) + way_out * named
         return FaultResult.unjudged(reason, fails=named, limit=limit, unit=kind.unit)
     found, low = any(finding.hits for finding in findings), kind.too_little_is_the_fault
     return FaultResult(

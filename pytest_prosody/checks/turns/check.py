@@ -57,23 +57,26 @@ def time_turns(
     floors, notes = {}, []
     for call, listener in zip(heard, listeners, strict=True):
         floor = follow_floor(call.voices, listener.objects) if by_words else call.floor
-        if _ends_in_farewell(floor, limit_of.get("no_reply", np.inf), listener):
+        patience = limit_of.get("no_reply", np.inf)
+        if listener.hears_a_farewell(floor, patience):
             floor = replace(floor, waits=floor.waits[:-1])
-            notes.append(f"The user's last words in {call.name} are a farewell, and need no reply.")
-        floors[call.name] = floor
+            notes.append(f"{call.name} ends in a farewell, which needs no reply.")
+        waits = floor.waits + listener.broken_promises(floor, patience)
+        floors[call.name] = replace(floor, waits=sorted(waits, key=lambda wait: wait.start))
     results = {name: _latency(floors, name, given.get(name)) for name in LATENCIES}
     faults: list[Fault] = []
     for kind in (kind for kind in TURN_KINDS.values() if kind.name in limit_of):
         results[kind.name], found = _judged(kind, floors, limit_of[kind.name], kind.name in named)
         faults += found
     events = [event for name, floor in floors.items() for event in _events(name, floor)]
+    timed = {event.call for event in events} | {fault.turn for fault in faults}
     faults.sort(key=lambda fault: (fault.limit or 0) - (fault.value or 0))
     return Report(
         kind=TURNS.name,
         subject=heard[0].name if len(heard) == 1 else f"a set of {len(heard)} calls",
         instrument=instrument_of([turn for each in listeners for turn in each.heard]),
         results=results,
-        problems=(*_nothing_to_judge(heard, bool(events or faults)), *faults),
+        problems=(*_nothing_to_judge(heard, timed), *faults),
         notes=tuple(notes),
         events=tuple(events),
         conversations=tuple(map(_conversation, heard)),
@@ -88,12 +91,6 @@ def _as_calls(calls: Any) -> list[Call]:
             "Turn-taking needs both parties. Give Call(recording), or a list of calls."
         )
     return given
-
-
-def _ends_in_farewell(floor: Floor, limit: float, listener: Listener) -> bool:
-    last = floor.waits[-1] if floor.waits else None
-    unanswered = last is not None and last.ended_by is None and last.seconds > limit
-    return unanswered and bool(floor.turns["agent"]) and listener.takes_leave(floor.waits[-1].said)
 
 
 def _latency(floors: Mapping[str, Floor], name: str, limit: float | None) -> TurnResult:
@@ -156,13 +153,13 @@ def _events(call: str, floor: Floor) -> list[Event]:
     return sorted(events, key=lambda event: event.time)
 
 
-def _nothing_to_judge(calls: Sequence[HeardCall], anything_timed: bool) -> Iterator[Problem]:
+def _nothing_to_judge(calls: Sequence[HeardCall], timed: Collection[str]) -> Iterator[Problem]:
     for call in calls:
         voices = {"user": call.voices.user, "agent": call.voices.agent}
         if silent := [party for party, voice in voices.items() if not voice.bursts]:
             who = f"the {silent[0]} never speaks" if len(silent) == 1 else "no one speaks"
             why = f"{who}. Check that each party was recorded, on a channel of their own"
-        elif not anything_timed:
+        elif call.name not in timed:
             why = "the agent never answers or is spoken over. Check `agent`, or record for longer"
         else:
             continue

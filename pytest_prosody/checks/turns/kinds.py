@@ -1,12 +1,15 @@
 """The kinds of turn-taking fault, each of which times the moments at which it could occur."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from pytest_prosody.checks.arguments import limits_by_name, select_kinds
 from pytest_prosody.extraction.calls.floor import Floor
+
+# In seconds. A user who pauses this long has offered the floor, and a few more words only nudge.
+_OFFERED, _LONGEST_NUDGE = 2.0, 3.0
 
 
 class Moment(NamedTuple):
@@ -32,12 +35,30 @@ class TurnKind:
 
 
 def _replies(floor: Floor) -> Iterator[Moment]:
-    return (Moment(wait.start, wait.end, wait.seconds) for wait in floor.replies)
-
-
-def _unanswered(floor: Floor) -> Iterator[Moment]:
     for wait in floor.waits:
-        yield Moment(wait.start, wait.end, 0.0 if wait.ended_by == "agent" else wait.seconds)
+        if wait.ended_by == "agent":
+            yield Moment(wait.start, wait.end, wait.seconds)
+
+
+def unanswered(floor: Floor) -> Iterator[Moment]:
+    """A "Hello?" does not restart the clock: the long silences on each side of it add up."""
+    starts, so_far = [turn.start for turn in floor.turns["agent"]], None
+    for wait in floor.waits:
+        moment = Moment(wait.start, wait.end, 0.0 if wait.ended_by == "agent" else wait.seconds)
+        if moment.seconds < _OFFERED:
+            yield moment
+            continue
+        if so_far and wait.start - so_far.end < _LONGEST_NUDGE and _none_in(starts, so_far, moment):
+            moment = Moment(so_far.start, wait.end, so_far.seconds + wait.seconds)
+        elif so_far:
+            yield so_far
+        so_far = moment
+    if so_far:
+        yield so_far
+
+
+def _none_in(times: Sequence[float], first: Moment, last: Moment) -> bool:
+    return bisect_left(times, first.start) == bisect_left(times, last.end)
 
 
 def _agent_starts(floor: Floor) -> Iterator[Moment]:
@@ -79,7 +100,7 @@ _ALL = (
         name="no_reply",
         words="no reply",
         limit=3.0,
-        moments=_unanswered,
+        moments=unanswered,
         message="leaves the user with no reply for {:.1f} s",
         needs="a turn of the user's",
     ),

@@ -1,18 +1,33 @@
-"""What a few words of the user's mean, where timing alone cannot settle a verdict."""
+"""What a few words mean, where timing alone cannot settle a verdict."""
 
 import re
 
 from pytest_prosody.audio.timings import Span
+from pytest_prosody.checks.turns.kinds import unanswered
 from pytest_prosody.extraction.calls.call import HeardCall
 from pytest_prosody.extraction.calls.cuts import CallTurn
+from pytest_prosody.extraction.calls.floor import BRIEF, Floor, Wait
+from pytest_prosody.extraction.calls.recording import Party
 from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.extraction.words import transcript
 from pytest_prosody.settings import Settings
 
-_LONGEST_FAREWELL = 2.5
+_LAST_WORDS_SECONDS = 4.0
+_PATIENCE_AFTER_A_PROMISE = 2
+"""Times the limit."""
 # The word timer spells by ear.
-_FAREWELL = re.compile(
-    r"\b(good ?)?(b(ye?|uy|ie?))+$|\bthank|\byou (too?|two|as well)\b|\btake care|\bsee you"
+_GOODBYE = (
+    r"\b(good ?)?(b(ye?|uy|ie?))+( now)?$|\btake care|\bsee you"
+    r"|\b(good|great|nice|lovely|wonderful) (day|one|evening|night|weekend|rest)"
+)
+_THANKS = r"\bthank|\byou (too?|two|as well)\b"
+_NO_MORE_ASKED = r"(?!.*\b(and|but|also|what|how|when|where|why|which|can|could|do|is|are|my)\b)"
+_PARTING = re.compile(f"({_GOODBYE}){_NO_MORE_ASKED}")
+_FAREWELL = re.compile(f"({_GOODBYE}|{_THANKS}){_NO_MORE_ASKED}")
+_PROMISE = re.compile(
+    r"\b((one|just a|give me a) (moment|minute|sec)|hold on|hang on|please (hold|wait)|bear with"
+    r"|let me (just |quickly )?(check|look|see|find|pull|get|verify))"
+    r"(?!.*\b(what|when|where|which|who|(can|could|would|do|did|are|have) you)\b)"
 )
 _OBJECTION = re.compile(
     r"\b(st[aou]+p+|wait|weight|no|hold on|hang on|sorry|excuse me|pardon|what|actually"
@@ -28,16 +43,34 @@ class Listener:
         self.heard: list[Turn] = []
 
     def objects(self, said: Span) -> bool:
-        return bool(_OBJECTION.search(self._words(said)))
+        return self._says("user", said, _OBJECTION)
 
-    def takes_leave(self, said: Span) -> bool:
-        is_short = said.end - said.start < _LONGEST_FAREWELL
-        return is_short and bool(_FAREWELL.search(self._words(said)))
+    def hears_a_farewell(self, floor: Floor, limit: float) -> bool:
+        """Whether the call ends in a silence over the limit, and rightly."""
+        long = (moment.end for moment in unanswered(floor) if moment.seconds > limit)
+        if not floor.turns["agent"] or floor.duration not in long:
+            return False
+        said = floor.waits[-1].said
+        if self._says("user", said, _FAREWELL):
+            return True
+        is_a_word = said.end - said.start < BRIEF
+        return is_a_word and self._says("agent", floor.turns["agent"][-1], _PARTING)
 
-    def _words(self, said: Span) -> str:
-        audio = CallTurn(self._call.around("user", said), self._call.name)
+    def broken_promises(self, floor: Floor, limit: float) -> list[Wait]:
+        """Long silences after the likes of "One moment", as when a tool call hangs."""
+        return [
+            lull
+            for lull in floor.lulls
+            if lull.seconds > _PATIENCE_AFTER_A_PROMISE * limit
+            and self._says("agent", lull.said, _PROMISE)
+        ]
+
+    def _says(self, party: Party, said: Span, pattern: re.Pattern[str]) -> bool:
+        last_words = Span(max(said.start, said.end - _LAST_WORDS_SECONDS), said.end)
+        audio = CallTurn(self._call.around(party, last_words), self._call.name)
         with Turn(audio, self._call.name, self._settings) as turn:
             if not turn.language.startswith("en"):
-                return ""
+                return False
             self.heard.append(turn)
-            return " ".join(word.text for word in transcript(turn).words).lower()
+            words = " ".join(word.text for word in transcript(turn).words).lower()
+        return bool(pattern.search(words))

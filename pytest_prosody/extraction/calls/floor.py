@@ -18,6 +18,8 @@ _INSTANT, _REACTION = 0.1, 0.25
 _GIVES_WAY, _GOES_ON = 1.2, 1.5
 _LONGEST_EARLY_START = 1.0
 _HOLD, _GIVEN_UP = 2.0, 3.0
+_RINGING, _BETWEEN_RINGS = 1.8, 4.5
+_LAST_PHRASE = 1.5
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,11 @@ class _Speech:
         pauses = (after.start - before.end for before, after in pairwise(self.bursts))
         return self.end - self.start - sum(max(0, each - _REACTION) for each in pauses) < BRIEF
 
+    @property
+    def last_phrase(self) -> Span:
+        starts = (each.start for each in self.bursts if each.start < self.end - _LAST_PHRASE)
+        return Span(max(starts, default=self.start), self.end)
+
 
 @dataclass(frozen=True)
 class Overlap:
@@ -60,11 +67,13 @@ class Overlap:
 
 @dataclass(frozen=True)
 class Wait:
-    """From the end of what the user said until someone speaks, or the recording ends."""
+    """From the end of what was said until someone speaks, or the recording ends."""
 
     said: Span
     end: float
     ended_by: Party | None
+    after_a_turn: bool = True
+    """False after a word over the agent's last ones, which may have been a backchannel."""
 
     @property
     def start(self) -> float:
@@ -80,17 +89,21 @@ class Floor:
     duration: float
     turns: dict[Party, list[Span]] = field(default_factory=lambda: {"user": [], "agent": []})
     waits: list[Wait] = field(default_factory=list)
+    """The user's, for the agent."""
+    lulls: list[Wait] = field(default_factory=list)
+    """After the agent's last phrase, where it does not speak next."""
     overlaps: list[Overlap] = field(default_factory=list)
 
     @property
     def replies(self) -> list[Wait]:
-        return [wait for wait in self.waits if wait.ended_by == "agent"]
+        return [wait for wait in self.waits if wait.ended_by == "agent" and wait.after_a_turn]
 
 
 def follow_floor(voices: Voices, objects: Callable[[Span], bool] = lambda _: False) -> Floor:
     """`objects` says whether the user's brief words over the agent ask it to stop."""
     speech = _in_order(voices.user.bursts, voices.agent.bursts)
-    floor, holder, stopped_short = Floor(voices.duration), None, False
+    floor, music = Floor(voices.duration), voices.agent.music
+    holder, last_word, stopped_short = None, None, False
     for now, following in zip_longest(speech, speech[1:]):
         if holder and (overlap := _overlap(holder, now, following, voices.duration, objects)):
             # If both speak as the recording starts, it does not show who began.
@@ -98,21 +111,42 @@ def follow_floor(voices: Voices, objects: Callable[[Span], bool] = lambda _: Fal
                 floor.overlaps.append(overlap)
             if overlap.backchannel:
                 stopped_short |= overlap.gave_way
+                last_word = now if holder.end - now.start < _GIVES_WAY else None
                 continue
             if not overlap.gave_way if now.party == "user" else now.end < holder.end:
                 floor.turns[now.party].append(now.span)
                 continue
-        if holder and holder.party == "user" and holder.end - now.start < _LONGEST_EARLY_START:
-            floor.waits.append(Wait(holder.span, now.start, now.party))
+        if holder:
+            _add_silence(floor, holder, last_word, now, music)
         turns = floor.turns[now.party]
-        if holder and _is_one_turn(holder, now, stopped_short, voices.agent.music):
+        if holder and _is_one_turn(holder, now, stopped_short, music):
             turns[-1] = Span(turns[-1].start, now.end)
         else:
             turns.append(now.span)
-        holder, stopped_short = now, False
-    if holder and holder.party == "user":
-        floor.waits.append(Wait(holder.span, voices.duration, None))
+        holder, last_word, stopped_short = now, None, False
+    if holder:
+        _add_silence(floor, holder, last_word, None, music)
     return floor
+
+
+def _add_silence(
+    floor: Floor,
+    holder: _Speech,
+    last_word: _Speech | None,
+    comer: _Speech | None,
+    music: Sequence[Span],
+) -> None:
+    """`last_word` is a backchannel that the holder did not go on from."""
+    end, ended_by = (comer.start, comer.party) if comer else (floor.duration, None)
+    if holder.party == "user":
+        if holder.end - end < _LONGEST_EARLY_START:
+            floor.waits.append(Wait(holder.span, end, ended_by))
+    elif end - holder.end > _PAUSE and not _is_on_hold(Span(holder.end, end), music):
+        if last_word:
+            said = Span(last_word.start, max(last_word.end, holder.end))
+            floor.waits.append(Wait(said, end, ended_by, after_a_turn=False))
+        elif ended_by != "agent":
+            floor.lulls.append(Wait(holder.last_phrase, end, ended_by))
 
 
 def _in_order(user: Sequence[Burst], agent: Sequence[Burst]) -> list[_Speech]:
@@ -181,9 +215,17 @@ def _first_word_over(holder: _Speech, comer: _Speech) -> float:
 
 def _is_one_turn(holder: _Speech, now: _Speech, stopped_short: bool, music: Sequence[Span]) -> bool:
     """A silence in the agent's turn stays in it, where it is dead air. Hold music ends it."""
-    gap = now.start - holder.end
     if holder.party != now.party or now.party == "user":
-        return holder.party == now.party and gap < _GIVEN_UP
-    near = music[max(0, bisect_left(music, (holder.end,)) - 1) : bisect_left(music, (now.start,))]
-    filled = sum(max(0.0, min(now.start, end) - max(holder.end, start)) for start, end in near)
-    return not stopped_short and filled < max(_HOLD, gap / 2)
+        return holder.party == now.party and now.start - holder.end < _GIVEN_UP
+    return not stopped_short and not _is_on_hold(Span(holder.end, now.start), music)
+
+
+def _is_on_hold(gap: Span, music: Sequence[Span]) -> bool:
+    """Whether music fills most of it, or a phone rings all through it."""
+    near = music[max(0, bisect_left(music, (gap.start,)) - 1) : bisect_left(music, (gap.end,))]
+    inside = [(max(gap.start, start), min(gap.end, end)) for start, end in near if end > gap.start]
+    edges = [gap.start, *(time for each in inside for time in each), gap.end]
+    filled = sum(end - start for start, end in inside)
+    longest_silence = max(end - start for start, end in zip(edges[::2], edges[1::2], strict=True))
+    is_ringing = filled >= _RINGING and longest_silence < _BETWEEN_RINGS
+    return is_ringing or filled >= max(_HOLD, (gap.end - gap.start) / 2)

@@ -27,7 +27,7 @@ from pytest_prosody.extraction.speech import find_sounds, frame_levels
 
 # In dB, against the party's loud speech.
 _WORTH_HEARING, _EDGE, _BYSTANDER, _LEFT_OF_AN_ECHO = -42.0, -35.0, -27.0, -18.0
-_MID_WORD, _STATIC = -18.0, -12.0
+_MID_WORD, _CHATTER, _STATIC = -18.0, -15.0, -12.0
 _STANDS_OUT_DB = 10.0
 _DEEPEST_HZ = 60.0
 
@@ -69,7 +69,8 @@ def find_voice(read: Read, own: Spectra, other: Spectra, cache_dir: Path) -> Voi
     sound = own_sound(own, other)
     heard = _heard_as_speech(read, sound, cache_dir)
     reference = _speaking_level(sound, heard)
-    audible = sound.level > np.maximum(reference + _EDGE, sound.noise - 3)
+    faintest = max(reference + _EDGE, _chatter_level(sound, heard, reference))
+    audible = sound.level > np.maximum(faintest, sound.noise - 3)
     speech = _with_true_edges(heard, audible)
     static = (own.level > reference + _STATIC) & (own.flatness > FLAT) & ~speech
     known = speech | static
@@ -129,6 +130,16 @@ def _speaking_level(sound: OwnSound, heard: Mask) -> float:
     if np.count_nonzero(alone) >= _BETWEEN_WORDS:
         return loud(sound.level[alone])
     return max(loud(sound.level), loud(sound.other) - 5)
+
+
+def _chatter_level(sound: OwnSound, heard: Mask, reference: float) -> float:
+    """The peak of faint speech that takes no turns, such as a television's, if there is any."""
+    near_own = np.convolve(sound.level > reference + _CHATTER, np.ones(_SHORT + 1))[_SHORT // 2 :]
+    faint = heard & (near_own[: len(heard)] == 0) & (sound.level > reference + _WORTH_HEARING)
+    alone = faint & (sound.level > sound.other)
+    if min(np.count_nonzero(alone), np.count_nonzero(faint & ~alone)) < _SURELY_SPEECH:
+        return -np.inf
+    return float(sound.level[faint].max())
 
 
 def _with_true_edges(heard: Mask, audible: Mask) -> Mask:

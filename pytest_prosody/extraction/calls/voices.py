@@ -3,16 +3,17 @@
 import math
 from bisect import bisect_left
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 
 from pytest_prosody.audio.timings import Span
+from pytest_prosody.extraction.calls.keypad import entries, key_presses
 from pytest_prosody.extraction.calls.own_sound import same_signal, spectra
 from pytest_prosody.extraction.calls.recording import Party, Track
-from pytest_prosody.extraction.calls.voice import Voice, find_voice
+from pytest_prosody.extraction.calls.voice import Burst, Voice, find_voice
 
-VERSION = 14
+VERSION = 15
 """Of the cached `Voices`."""
 
 # In seconds.
@@ -49,9 +50,8 @@ def find_voices(tracks: Mapping[Party, Track], cache_dir: Path) -> Voices:
     of_user, of_agent = spectra(user.read, duration), spectra(agent.read, duration)
     if same_signal(of_user, of_agent):
         return Voices(Voice(()), Voice(()), duration, recorded, same_signal=True)
-    return Voices(
-        find_voice(user.read, of_user, of_agent, cache_dir),
-        find_voice(agent.read, of_agent, of_user, cache_dir),
-        duration,
-        recorded,
-    )
+    asking = find_voice(user.read, of_user, of_agent, cache_dir)
+    answering = find_voice(agent.read, of_agent, of_user, cache_dir)
+    keyed = entries(key_presses(user.read, of_user), [*asking.spans, *answering.spans])
+    bursts = sorted([*asking.bursts, *(Burst(*each) for each in keyed)])
+    return Voices(replace(asking, bursts=tuple(bursts)), answering, duration, recorded)

@@ -1,6 +1,7 @@
 """Long silence before the speech or after it."""
 
 from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
+from pytest_prosody.extraction.calls.cuts import CallTurn
 from pytest_prosody.extraction.speech import other_party, segments
 from pytest_prosody.extraction.turn import Turn
 
@@ -18,7 +19,7 @@ def late_end(turn: Turn, limit: float, amount: Amount) -> Finding:
 
 
 def _unjudged(turn: Turn) -> Finding | None:
-    if other_party(turn):
+    if other_party(turn) or isinstance(turn.audio, CallTurn):
         return Finding(None, reason=_IN_A_CALL)
     return None if segments(turn) else Finding(None)
 
