@@ -121,6 +121,23 @@ def test_baselines_are_adopted_from_a_ci_run(suite, capsys):
     assert stored(suite) == expected
 
 
+def test_a_test_that_breaks_outside_its_checks_has_nothing_to_adopt(project):
+    project.makepyfile("""
+        import pytest
+
+        @pytest.fixture
+        def server():
+            yield
+            raise ConnectionError
+
+        def test_it(prosody, server):
+            prosody.assert_no_drift("clips/greeting.flac")
+    """)
+    project.runpytest_subprocess("--prosody-json=ci.json").assert_outcomes(failed=1, errors=1)
+    assert main(["baselines", "adopt", "ci.json"]) == 0
+    assert not (project.path / "__prosody__").exists()
+
+
 def test_an_update_that_checks_fewer_metrics_keeps_the_others(suite, monkeypatch):
     only = "test_voice.py::test_voice"
     suite.runpytest_subprocess(only, "--prosody-update")

@@ -52,6 +52,8 @@ def test_measure_as_a_table_json_and_csv(command):
         ("check missing.wav clips/reply.flac", 2, "reply.flac is in regime"),
         ("check clips/reply.flac --markdown tox.ini", 2, "would overwrite"),
         ("check clips/reply.flac --html r.md --markdown r.md", 2, "the same file"),
+        ("check clips/reply.flac --update", 2, "for a suite's baselines"),
+        ("measure clips/reply.flac --channel left", 0, "204.6 Hz"),
         ("check a.prosody.yaml --faults", 2, "Set it in the suite"),
         ("compare clips/gr*.flac clips/g*.flac", 2, "golden audio for goodbye"),
         ("reference build m.csv --output tox.ini", 2, "A table is JSON"),
@@ -130,3 +132,30 @@ def test_every_check_of_a_case_runs_after_an_error_and_keeps_its_kind(command, p
     assert recorded() == expected
     assert command("compare", "broken.wav", "clips/reply.flac", "--json=r.json")[0] == 2
     assert recorded() == [("drift", True)]
+
+
+def test_suites_are_found_by_a_glob_and_never_passed_over_in_silence(command):
+    Path("own").mkdir()
+    shutil.copy(REPLY, "own")
+    suite = "cases: [{name: a, audio: reply.flac, regime: false, faults: dropout}]"
+    Path("own/a.prosody.yaml").write_text(suite)
+    assert "1 check: 1 passed" in command("check", "own/*.prosody.yaml")[1]
+    assert "a.prosody.yaml is not run" in command("check", "own")[2]
+
+
+def test_files_come_in_the_order_of_their_numbers(command):
+    names = ["line1.flac", "line2.flac", "line10.flac"]
+    for name in names:
+        shutil.copy(REPLY, name)
+    rows = csv.DictReader(io.StringIO(command("measure", "--csv", "line*.flac")[1]))
+    assert [row["audio"] for row in rows] == names
+
+
+def test_rows_overwrite_no_other_sheet(command):
+    for name in ("mine.csv", "other.csv"):
+        Path(name).write_text("audio,speaker\nclips/reply.flac,a\n")
+    status, _, said = command(
+        "reference", "build", "mine.csv", "--output=t.json", "--rows=other.csv"
+    )
+    assert (status, "would overwrite other.csv" in said) == (2, True)
+    assert Path("other.csv").read_bytes() == Path("mine.csv").read_bytes()

@@ -52,6 +52,16 @@ def test_identical_takes_make_a_very_sharp_gate_and_ten_are_kept(run, file):
     assert len(texts(file)) == 10
 
 
+def test_a_slow_decline_is_not_learned(run, file):
+    def quieter(db):
+        return Audio(samples(SHORT[0]) * 10 ** (-db / 20), sample_rate=RATE, text=GREETING.text)
+
+    run(quieter(0), update=True)
+    verdicts = [run(quieter(db), learn=True).passed for db in range(2, 22, 2)]
+    assert (verdicts[0], verdicts[-1]) == (True, False)
+    assert len(texts(file)) <= 4
+
+
 def test_fresh_takes_sharpen_the_gate_and_show_that_the_line_is_scripted(run):
     first, *others, last = synthesised(["The kitchen closes at ten, but the bar stays open."] * 8)
     run(first, update=True)

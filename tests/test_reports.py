@@ -258,3 +258,25 @@ def test_a_run_that_only_crashed_is_not_green(project):
         text = (project.path / "out" / name).read_text(encoding="utf-8")
         assert "0 checks: 0 passed; 1 test failed outside a check" in text
         assert "no_such_module" in text
+
+
+GATHERS_THEN_STOPS = """
+from pytest_prosody import assert_in_regime
+
+def test_gathers():
+    failures = []
+    try:
+        assert_in_regime("clips/reply_flat.flac", "f0_sd")
+    except AssertionError as error:
+        failures.append(error)
+    assert not failures
+
+def test_is_interrupted():
+    raise KeyboardInterrupt
+"""
+
+
+def test_a_gathered_failure_and_an_interruption_are_not_shown_as_good(tmp_path):
+    terminal, summary, page = formats(tmp_path, run_pytest(tmp_path, GATHERS_THEN_STOPS))
+    assert "1 check: 0 passed, 1 failed; 2 tests failed outside a check" in terminal
+    assert all("The run was interrupted" in text for text in (summary, page))

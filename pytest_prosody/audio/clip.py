@@ -155,7 +155,7 @@ def _choose_channel(
     others = tuple(np.flatnonzero(~same & (energy > _SILENT_SHARE * energy.max())).tolist())
     if others and channel is None:
         raise AudioError(
-            f"its {count} channels carry different signals. Choose one with channel=, counted "
-            "from 0. Call recordings often have the user on 0 (left) and the agent on 1 (right)."
+            f"its {count} channels carry different signals. Choose one with channel= (--channel), "
+            "counted from 0. If it is a call, give it as one: Call(...), `call:` or --call."
         )
     return chosen, others

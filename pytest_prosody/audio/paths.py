@@ -1,6 +1,7 @@
 """Finding the files that a path, a folder or a glob stands for."""
 
 import glob
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -34,9 +35,14 @@ def find_files(pattern: str, folder: Path, suffixes: Sequence[str] | None = None
         found = [folder / each for each in glob.glob(str(written), root_dir=folder, recursive=True)]  # noqa: PTH207
         found = [each for each in found if suffixes or each.suffix.lower() not in _TEXT_SUFFIXES]
     # A broken link stays, to be reported when it is read.
-    if files := sorted(each for each in found if each.is_file() or not each.exists()):
-        return files
+    if files := [each for each in found if each.is_file() or not each.exists()]:
+        return sorted(files, key=_with_numbers_padded)
     raise AudioError(f"No file matches {pattern!r} in {folder.absolute()}. Check the path.")
+
+
+def _with_numbers_padded(path: Path) -> tuple[Path, Path]:
+    """So that line2 comes before line10."""
+    return Path(re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path))), path
 
 
 def _is_audio(path: Path) -> bool:

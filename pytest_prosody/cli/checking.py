@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pytest_prosody.audio.paths import require_every_output
+from pytest_prosody.audio.paths import find_files, require_every_output
 from pytest_prosody.audio.source import Audio
 from pytest_prosody.checks.drift.check import DRIFT
 from pytest_prosody.checks.drift.storing import Policy
@@ -27,6 +27,7 @@ from pytest_prosody.reporting.text import printable, record_text, stored_lines
 from pytest_prosody.reporting.verdicts import tally
 from pytest_prosody.settings import Settings
 
+_YAML = (".yaml", ".yml")
 _FOR_FILES = {"faults", "pool", "text", "channel", "encoding", "sample_rate", "num_channels"}
 _FOR_FILES |= {"call", "agent", "limits"}
 
@@ -39,8 +40,13 @@ class _Test(NamedTuple):
 
 
 def check(given: Given) -> int:
-    suites = [path for path in given["paths"] if path.lower().endswith((".yaml", ".yml"))]
+    suites = [path for path in given["paths"] if path.lower().endswith(_YAML)]
     files = [path for path in given["paths"] if path not in suites]
+    for folder in filter(Path.is_dir, map(Path, files)):
+        for suite in sorted(set(folder.rglob("*.prosody.y*ml")) - set(map(Path, suites))):
+            warn(f"{suite} is not run, as a folder gives only its audio. Name it to run it.")
+    if not suites and (unused_flags := sorted(given.keys() & {"update", "learn"})):
+        raise SettingsError(f"--{unused_flags[0]} is for a suite's baselines. Name the suite.")
     if suites and (ignored := sorted(_FOR_FILES.intersection(given))):
         raise SettingsError(
             f"--{ignored[0].replace('_', '-')} is for audio files. Set it in the suite."
@@ -56,7 +62,8 @@ def check(given: Given) -> int:
     def planned(turns: Callable[[], list[Audio | Call]]) -> list[Planned]:
         return [(check, lambda: (turns(), {})) for check in checks]
 
-    tests = [test for path in suites for test in _suite_tests(Path(path), given)]
+    found = [path for pattern in suites for path in find_files(pattern, Path(), _YAML)]
+    tests = [test for path in found for test in _suite_tests(path, given)]
     tests += [_Test(name, planned(turns)) for name, turns in subjects(files, given)]
     return _run(tests, given)
 

@@ -29,8 +29,12 @@ def _named_numbers(text: str, folder: Path) -> dict[str, float]:
     return {name.strip(): float(number) for name, _, number in pairs}
 
 
+def _channel(text: str, folder: Path) -> int | str:
+    return text if text in ("left", "right") else int(text)
+
+
 _AUDIO_OPTIONS = (
-    Option("channel", "the party to measure in a call, counted from 0", "N", whole_number),
+    Option("channel", "the one to measure: left, right, or a number from 0", "N", _channel),
     Option("call", "the files are two-channel calls: take the agent's turns"),
     Option("agent", "the agent's channel in a call: left, or right (default)", "SIDE"),
     Option("encoding", "for headerless audio: pcm16, float32, mulaw or alaw", "NAME"),
@@ -106,7 +110,7 @@ def _parser() -> argparse.ArgumentParser:
         "checking:check",
         "check audio against human conversation, a call's turn-taking, or a YAML suite",
         BAND_OPTION,
-        Option("faults", "look for faults too"),
+        Option("faults", "look for faults too, and for words that differ from --text"),
         Option("limits", "such as reply_latency=1.2,dead_air=2", "KIND=LIMIT", _named_numbers),
         _POOL,
         _TEXT,

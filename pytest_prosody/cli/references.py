@@ -72,6 +72,8 @@ def build(given: Given) -> int:
     written = [output] if from_rows and "rows" not in given else [output, rows_path]
     if len({path.resolve() for path in (source, *written)}) <= len(written):
         raise SettingsError("The source, the table and the rows need a file each. Rename one.")
+    if rows_path in written:
+        rows.refuse_to_overwrite_other_sheet(rows_path)
     if sheet is None:
         # The corpus' channels are long, and its published figures follow the paper to the letter.
         frame = _measure(

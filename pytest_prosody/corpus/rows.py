@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pytest_prosody.corpus.sheets import Sheet
+from pytest_prosody.corpus.sheets import Sheet, read_sheet
 from pytest_prosody.errors import SettingsError, StoredDataError, require_extra
-from pytest_prosody.files import as_spreadsheet_text, require_version, save
+from pytest_prosody.files import as_spreadsheet_text, holds_data, require_version, save
 from pytest_prosody.metrics import METRICS
 from pytest_prosody.reference.strata import AUTO, LEVELS, STATES, Variables, label_text
 from pytest_prosody.settings import PROTOCOL_VERSION
@@ -58,6 +58,13 @@ def check_rows_path(path: Path) -> None:
         raise SettingsError(f"Rows cannot be written as {path.name}. Give a .csv or .parquet file.")
     if path.suffix.lower() == ".parquet":
         require_extra("pyarrow", "corpus")
+
+
+def refuse_to_overwrite_other_sheet(path: Path) -> None:
+    if holds_data(path) and not (path.is_file() and holds_rows(read_sheet(path))):
+        raise StoredDataError(
+            f"This would overwrite {path}, which holds no rows. Choose another file with --rows."
+        )
 
 
 def write_rows(rows: pd.DataFrame, path: Path) -> None:

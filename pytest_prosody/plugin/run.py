@@ -31,6 +31,7 @@ class Run:
         self._records: dict[str, list[AnyRecord]] = {}
         self._outcomes: dict[str, Outcome] = {}
         self._crashes: dict[str, str] = {}
+        self._last_begun = "collection"
         self._coverage = Coverage()
         self.collected = 0
         self._outputs: Outputs | None = None
@@ -74,9 +75,10 @@ class Run:
         self, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
-        # Any other failure is one that the records do not explain.
         if call.excinfo and Path(call.excinfo.traceback[-1].path).parent == Path(__file__).parent:
-            vars(report)["prosody_raised"] = True
+            vars(report)["prosody_failed_by"] = "check"
+        elif call.excinfo and call.excinfo.errisinstance((AssertionError, pytest.fail.Exception)):
+            vars(report)["prosody_failed_by"] = "assertion"
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -89,20 +91,30 @@ class Run:
             self._outcomes[test] = "passed"
         if (outcome := _outcome(report)) != "passed" and self._outcomes.get(test) != "failed":
             self._outcomes[test] = outcome
-        raised = hasattr(report, "prosody_raised")
+        failed_by = getattr(report, "prosody_failed_by", None)
         if records := getattr(report, "prosody_records", None):
-            # A case runs every check before it fails, and a function stops at its last.
-            stopped = 0 if not raised else 1 if report.fspath.endswith(".py") else len(records)
+            # A function stops at the check that fails it. A case runs them all first, and so may
+            # a test that gathers their failures and asserts on those.
+            is_the_last = failed_by == "check" and report.fspath.endswith(".py")
+            stopped = 0 if not failed_by else 1 if is_the_last else len(records)
             self._unfinished[test] += [
                 {**record, "caught": index < len(records) - stopped}
                 for index, record in enumerate(records)
             ]
-        if report.failed and not (records and raised):
+        if report.failed and not (records and failed_by == "check"):
             self._crashes.setdefault(test, _last_line(report))
         if place := getattr(report, "prosody_place", None):
             self._coverage.add(**place, passed=self._outcomes[test] == "passed")
         if report.when == "teardown" and test in self._unfinished:
             self._finish(test, self._outcomes[test])
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self._last_begun = nodeid
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        # pytest and xdist stop with a subclass, for a failure that is already listed.
+        if excinfo.type in (KeyboardInterrupt, pytest.exit.Exception):
+            self._crashes[self._last_begun] = "The run was interrupted, and no later test ran."
 
     def _finish(self, test: str, outcome: Outcome) -> None:
         from pytest_prosody.checks.keeping import finish

@@ -52,13 +52,21 @@ class _StoredCheck:
 
 
 @dataclass(frozen=True)
+class _StoredFailure:
+    test: str
+
+
+@dataclass(frozen=True)
 class _StoredResults:
     checks: list[_StoredCheck]
+    other_failures: tuple[_StoredFailure, ...] = ()
 
 
 def read_results(path: Path) -> list[AnyRecord]:
-    """As much of each record as adopting its baseline needs."""
-    return list(map(_record, read_versioned(path, FORMAT, VERSION, _StoredResults).checks))
+    """As much as adopting baselines needs, which is nothing of a test that broke elsewhere."""
+    stored = read_versioned(path, FORMAT, VERSION, _StoredResults)
+    broken = {failure.test for failure in stored.other_failures}
+    return [_record(check) for check in stored.checks if check.test not in broken]
 
 
 def _record(check: _StoredCheck) -> AnyRecord:

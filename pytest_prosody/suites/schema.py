@@ -107,9 +107,9 @@ class Defaults(_Strict):
         None
     )
     """By metric: a number in its unit, or a percent."""
-    faults: Annotated[bool | list[str], _checked_by(parse_kinds)] = False
+    faults: Annotated[bool | str | list[str], _checked_by(parse_kinds)] = False
     """true, or the kinds to look for."""
-    turns: Annotated[bool | list[str], _checked_by(parse_turn_kinds)] = True
+    turns: Annotated[bool | str | list[str], _checked_by(parse_turn_kinds)] = True
     """Whether to check a call's turn-taking, or the kinds to look for."""
     limits: Annotated[dict[str, float] | None, _checked_by(_check_limits)] = None
     """By kind of fault, of either check, or for reply_latency and reply_latency_p90."""

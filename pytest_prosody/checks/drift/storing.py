@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pytest_prosody.checks.drift.baseline_files import BaselineFile, BaselineUse, State
+from pytest_prosody.checks.drift.baseline_files import Baseline, BaselineFile, BaselineUse, State
 from pytest_prosody.checks.drift.baselines import judge, learned, updated
 from pytest_prosody.checks.drift.check import DriftCheck
 from pytest_prosody.checks.drift.results import DriftResult
 from pytest_prosody.checks.drift.sides import Side
 from pytest_prosody.checks.report import Report
+
+_CREPT = "This run is not learned: it would fail against the takes that an update stored."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +37,9 @@ def use_baseline(
     if change and policy.update:
         state, report = "written", _accepted(report, check)
     elif policy.learn and stored and report.passed and not policy.expected_to_fail:
-        change = learned(check, stored)
+        has_crept = _has_crept(check, stored)
+        report = replace(report, notes=(*report.notes, *[_CREPT] * has_crept))
+        change = None if has_crept else learned(check, stored)
         state = "learned" if change else "kept"
     elif change:
         state = "outdated"
@@ -50,6 +54,12 @@ def use_baseline(
         proposal=proposal,
         changes=tuple(changes),
     )
+
+
+def _has_crept(check: DriftCheck, stored: Baseline) -> bool:
+    """Each step of a slow decline passes, and learning it would widen the gate for the next."""
+    accepted = [take for take in stored.takes if not take.learned]
+    return 0 < len(accepted) < len(stored.takes) and not check.against(Side(accepted)).passed
 
 
 def _accepted(report: Report[DriftResult], check: DriftCheck) -> Report[DriftResult]:
