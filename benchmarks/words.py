@@ -55,6 +55,11 @@ CLOSE_PAIRS = {
     "Teen and ty": [(cardinal(10 + digit), cardinal(10 * digit)) for digit in range(3, 10)],
     "Million and billion": [(f"{n} million", f"{n} billion") for n in ("three", "six", "ten")],
 }
+NAMING = ["The parcel for {} came this morning.", "Send the form to {}@example.org by Friday."]
+NAMES = (
+    "Rebecca", "Marcus", "Fatima", "Paul", "Lucy", "Hiroshi", "Thompson", "Rodriguez", "Kim",
+    "Abernathy", "Sinead", "Dubois", "Vancouver", "Naples", "Warsaw", "Yosemite",
+)  # fmt: skip
 DRAWS = 3
 
 
@@ -205,6 +210,27 @@ def short_lines():
     print_table(["One or two words", "Accused", "Any fault", "Another line", "Yes for no"], rows)
 
 
+def names():
+    """Each take is read against its own name, and against the others."""
+    rows = []
+    for at, frame in enumerate(NAMING):
+        takes = [
+            (piper(f"name-{at}-{name}", frame.format(name), voice), frame.format(name))
+            for name in NAMES
+            for voice in ("ljspeech", "john", "cori")
+        ]
+        found = [
+            bool(transcribe(heard, frame.format(name)).wrong)
+            for path, text in takes
+            for heard in [turn_of(path, feature=emissions)]
+            for name in NAMES
+            if frame.format(name) != text
+        ]
+        own = (counted(accused(each)) for each in (takes, by_telephone(takes)))
+        rows.append([frame, counted(found), *own])
+    print_table(["Names", "Another is found", "Its own is accused", "At 8 kHz"], rows)
+
+
 def close_pairs():
     """Each word of a pair is said, and read against the text of both."""
     rows = []
@@ -283,7 +309,17 @@ def followed():
     print_table(["Undeclared, no text", "`garbled`", "No rhythm verdict"], rows)
 
 
-TABLES = [scripted, false_alarms, errors, close_pairs, short_lines, whole_suites, babble, followed]
+TABLES = [
+    scripted,
+    false_alarms,
+    errors,
+    names,
+    close_pairs,
+    short_lines,
+    whole_suites,
+    babble,
+    followed,
+]
 
 if __name__ == "__main__":
     for table in TABLES:

@@ -89,6 +89,10 @@ def wrong(written, heard):
         ("this:\n-2 eggs\n-3 pears", "this two eggs three pears"),
         ("-$20", "negative twenty dollars"),
         ("-5", "minus five"),
+        ("(555) 867-5309", "area code five five five eight six seven five three oh nine"),
+        ("great <3,", "great"),
+        ("June 3-5", "june third to fifth"),
+        ("Acme Corp", "acme corporation"),
     ],
 )
 def test_an_ordinary_reading_accuses_nobody(written, heard):

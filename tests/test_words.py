@@ -61,6 +61,16 @@ def test_one_wrong_word_is_found_and_leaves_the_rest_measured(text, heard, found
     assert len(transcript.words) == len(heard.split())
 
 
+def test_another_name_or_address_is_found_and_a_hard_one_is_not():
+    frames = ["Your train to {} leaves tonight.", "Write to {}@example.com today."]
+    said = [(frame, name) for frame in frames for name in ("Manchester", "Guadalajara")]
+    takes = synthesised([frame.format(name) for frame, name in said])
+    for (frame, name), (x, rate) in zip(said, takes, strict=True):
+        for written in (name, "Philadelphia"):
+            turn = Audio(x, sample_rate=rate, text=frame.format(written))
+            assert find_faults(turn, "wrong_words").passed == (written == name)
+
+
 def test_morning_is_told_from_evening_and_digits_keep_their_order():
     said = "We close at 9:45 p.m., so please call 555-0164."
     ((x, rate),) = synthesised([said])

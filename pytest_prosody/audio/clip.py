@@ -158,4 +158,9 @@ def _choose_channel(
             f"its {count} channels carry different signals. Choose one with channel= (--channel), "
             "counted from 0. If it is a call, give it as one: Call(...), `call:` or --call."
         )
+    if channel is None and (same & (products[chosen] < 0)).any():
+        raise AudioError(
+            "its channels have opposite signs, so they cancel on a phone or any mono speaker. "
+            "Mend the system that wrote it, or choose one with channel= (--channel)."
+        )
     return chosen, others

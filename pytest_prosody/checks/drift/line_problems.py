@@ -60,6 +60,7 @@ def cut_short(pairing: Pairing) -> Iterator[Problem]:
         usual = median(take.seconds for take in line.golden)
         least = min(_BRIEF_SECONDS, _SHARE_LEFT * usual)
         brief = [take for take in line.takes if take.seconds < least]
+        brief = [take for take in brief if pairing.same_text or not take.as_written]
         many = len(brief) >= max(_LEAST_BRIEF_TAKES, len(line.takes) / 2)
         for take in brief if usual > 2 * _BRIEF_SECONDS and (pairing.same_text or many) else ():
             message = f"speaks for {take.seconds:.1f} s, against {usual:.1f} s in the golden audio"

@@ -10,6 +10,7 @@ from pytest_prosody.checks.drift.takes import Take
 from pytest_prosody.checks.drift.wording import SAME_STRETCH, Wording, stretch
 
 _SAME_LENGTH = 0.2
+_TURNS_TO_BE_STUCK = 3
 _WORDS = ("heard", "text")
 
 
@@ -76,8 +77,11 @@ def _by_words(takes: Sequence[Take], wording: Wording, stored: bool) -> Pairing 
 
 
 def _has_lost_its_lines(takes: Sequence[Take], wording: Wording) -> bool:
-    had_several = len(wording.script.lines) > 1 and _all_have("text", wording.takes)
-    return had_several and len(Script(takes).lines) == 1
+    """Without texts, it takes several turns that all say the same to show it."""
+    is_known = _all_have("text", wording.takes) or (
+        len(takes) >= _TURNS_TO_BE_STUCK and _all_have("heard", [*takes, *wording.takes])
+    )
+    return is_known and len(wording.script.lines) > 1 and len(Script(takes).lines) == 1
 
 
 def _all_have(key: str, takes: Sequence[Take]) -> bool:

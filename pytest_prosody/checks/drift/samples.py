@@ -98,9 +98,11 @@ class Sampler:
     def _of_line(self, measure: Measure, spread: Spread, line: Line, exact: bool) -> Sample:
         usual = sum(take.amount(measure.name) for take in line.golden) / len(line.golden)
         words = line.golden[0].word_count if measure.per_word else 0
+        jitter = measure.noise.jitter / max(usual, 0.01) / spread.at(usual)
+        share = min(1.0, max(measure.noise.steadiest, jitter)) if exact else 1
 
         def values(side: list[Take], others: list[Take]) -> Values:
-            amounts, share = [usual] * len(side), measure.noise.steadiest if exact else 1
+            amounts = [usual] * len(side)
             if measure.noise.unsure_directions and not exact:
                 amounts = _own_evidence(measure, side, others)
             weights = [(share * spread.at(amount)) ** -2 for amount in amounts]

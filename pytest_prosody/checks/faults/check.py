@@ -18,7 +18,6 @@ from pytest_prosody.extraction.calls.in_a_turn import excused
 from pytest_prosody.extraction.deep_pitch import deep_pitch_track
 from pytest_prosody.extraction.pitch import pitch_track
 from pytest_prosody.extraction.rhythm import merge_segments
-from pytest_prosody.extraction.spectrum import spectrum
 from pytest_prosody.extraction.speech import seconds_in, segments
 from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.extraction.words import instrument_of
@@ -46,8 +45,8 @@ def find_faults(
         audio,
         features,
         settings or Settings(),
-        # They cost little beside all the kinds, and spare a drift check decoding the audio again.
-        ahead=(spectrum, deep_pitch_track) if kinds is None else (),
+        # It costs little beside all the kinds, and spares a drift check decoding the audio again.
+        ahead=(deep_pitch_track,) if kinds is None else (),
         damage=any(kind.between_turns for kind in chosen),
     )
     amount = _amount(turns, frozenset(given))

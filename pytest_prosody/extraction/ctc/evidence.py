@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from rapidfuzz.fuzz import partial_ratio
 
 from pytest_prosody.extraction.ctc import lexicon, meaning, paths
+from pytest_prosody.extraction.ctc.alignment import Written
 from pytest_prosody.extraction.ctc.emissions import Emissions
 from pytest_prosody.extraction.ctc.passage import Passage, is_plain
 from pytest_prosody.extraction.ctc.slips import (
@@ -20,13 +21,14 @@ from pytest_prosody.extraction.ctc.slips import (
 )
 
 # The evidence that is needed where the model is sure.
-_AMONG_NAMES, _OPPOSITE_LINE, _OTHER_LINE = 50.0, 8.0, 30.0
+_AMONG_NAMES, _OTHER_NAME, _OPPOSITE_LINE, _OTHER_LINE = 50.0, 38.0, 8.0, 30.0
 # Factors on that: for each nat of doubt, and where the model makes its worst guesses.
 _PER_DOUBT = 2.5
 _NOT_A_WORD, _FIRST_WORD, _SLURRED_NUMBER = 1.25, 1.25, 2.0
 _NEARBY_WORDS = 4
 _OTHER_SOUNDS = 0.67
 """Of a phrase's sounds."""
+_NAME_SOUNDS = 3.5
 _TRACE = 60
 """The percentage of a word's letters that shows it was said, if badly."""
 
@@ -56,6 +58,9 @@ def _likely_slips(passage: Passage) -> Iterator[Slip]:
         yield from _as_another_line(passage)
     if _lacks_a_sign_or_point(passage) or _has_another_plain_word(passage):
         yield Slip(passage.heard, CHANGED * nearby)
+    if _is_another_name(passage):
+        # The model doubts how to spell any name, which says little when nothing is alike.
+        yield Slip(passage.heard, _OTHER_NAME * (1 + passage.doubt(_NEARBY_WORDS)))
     for slips in KINDS_OF_SLIP:
         closer = [
             (apart, words, needed)
@@ -107,11 +112,24 @@ def _has_another_plain_word(passage: Passage) -> bool:
     if passage.difference.sizes != (1, 1):
         return False
     (written,), (heard,) = passage.written, passage.spoken
-    has_no_other = written.ways <= {written.text, *written.text}
-    is_a_word = len(written.text) > 3 and has_no_other and lexicon.is_word(written.text)
+    is_a_word = len(written.text) > 3 and _is_listed(written)
     is_another = is_plain(heard) and heard.text[0] != written.text[0]
     is_far = passage.apart > _sounds(passage) / 2
     return written.kind == "free" and is_a_word and is_another and is_far
+
+
+def _is_another_name(passage: Passage) -> bool:
+    """An abbreviation that is said in full starts as it is written."""
+    if not (passage.loose and passage.heard and all(map(_is_listed, passage.written))):
+        return False
+    is_far = passage.apart > max(_NAME_SOUNDS, _OTHER_SOUNDS * _sounds(passage))
+    return is_far and passage.heard[0][0] != passage.expected[0][0]
+
+
+def _is_listed(word: Written) -> bool:
+    """Whether the dictionary has it, and it stands for no other word."""
+    has_no_other = word.ways <= {word.text, *word.text}
+    return len(word.text) > 2 and has_no_other and lexicon.is_word(word.text)
 
 
 def _sounds(passage: Passage) -> float:

@@ -31,7 +31,8 @@ def different_words(golden: str, take: str, text: str | None = None) -> str | No
         expected, heard = ours[difference.expected], theirs[difference.heard]
         before, after = difference.around(ours)
         sides = marked[0][difference.expected], marked[1][difference.heard]
-        is_plain = _is_plain(*sides) or _has_another_number(*sides)
+        stops_short = len(expected) > 1 and not (heard or after)
+        is_plain = stops_short or _is_plain(*sides) or _has_another_number(*sides)
         if is_plain and not meaning.may_be_one_reading(before, expected, heard, after):
             found.append((expected, heard))
     if not found:

@@ -18,6 +18,8 @@ from pytest_prosody.extraction.speech import segments
 from pytest_prosody.extraction.turn import Turn
 
 DURATION_SPREAD = Spread(0.18, floor=0.007, power=0.7, most=0.15)
+EDGE_JITTER = 0.08
+"""In seconds. The VAD takes in a breath or a last consonant, or not, as its windows fall."""
 
 
 def _of_take(turn: Turn) -> Reading:
@@ -37,7 +39,9 @@ DURATION = Measure(
     pooled=partial(mean_of_takes, _of_take, by_evidence=False),
     of_take=_of_take,
     scale=LOGARITHMIC,
-    noise=Noise(DURATION_SPREAD, other_text=None, steadiest=0.1, has_strays=True),
+    noise=Noise(
+        DURATION_SPREAD, other_text=None, steadiest=0.1, jitter=EDGE_JITTER, has_strays=True
+    ),
     matters=Tolerance(0.08, relative=True),
     bad_take=math.log(1.25),
     # Where words are counted it moves with the speech rate, so the two share their false alarms.

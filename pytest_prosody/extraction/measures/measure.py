@@ -81,6 +81,8 @@ class Noise(NamedTuple):
     """None if only takes of the same words compare."""
     steadiest: float = 0.3
     """The share of it that is left however alike the golden takes are."""
+    jitter: float = 0.0
+    """The SD, times the evidence, with which the same samples measure after padding or a codec."""
     has_strays: bool = False
     """Whether it allows for rare large slips, such as a pause, which several lines average away."""
     dimensions: int = 1

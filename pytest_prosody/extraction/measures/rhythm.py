@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from pytest_prosody.extraction.measures.duration import DURATION_SPREAD
+from pytest_prosody.extraction.measures.duration import DURATION_SPREAD, EDGE_JITTER
 from pytest_prosody.extraction.measures.measure import (
     LINEAR,
     LOGARITHMIC,
@@ -143,7 +143,9 @@ SPEECH_RATE = _measure(
     decimals=0,
     words=("the pace", "slower", "faster"),
     scale=LOGARITHMIC,
-    noise=Noise(DURATION_SPREAD, Spread(0.3, floor=0.09), steadiest=0.1, has_strays=True),
+    noise=Noise(
+        DURATION_SPREAD, Spread(0.3, floor=0.09), steadiest=0.1, jitter=EDGE_JITTER, has_strays=True
+    ),
     alarm_share=7,
     per_word=True,
     matters=Tolerance(0.05, relative=True),
@@ -159,6 +161,7 @@ ARTICULATION_RATE = _measure(
         Spread(0.125, floor=0.005, power=0.55),
         Spread(0.3, floor=0.08),
         steadiest=0.2,
+        jitter=EDGE_JITTER,
         has_strays=True,
     ),
     bad_take=math.log(1.25),

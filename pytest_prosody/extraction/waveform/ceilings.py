@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from pytest_prosody.audio.clip import Samples
 from pytest_prosody.extraction.waveform.pieces import Indices, Piece, framed
+from pytest_prosody.extraction.waveform.tilts import likeliest_lead, untilted
 
 _SECTION_SECONDS, _SHORTEST_SECONDS = 8, 0.2
 # The peaks of one steady vowel are of one height too, which is much of a short line.
@@ -19,6 +20,8 @@ _HIGHEST_CEILING, _REACH = 168, 16
 # One bin is an exact ceiling. Resampling and codecs smear it over the others.
 _WIDTHS = (1, 3, 6, 11, 18)
 _FEWEST_STEPS = 12
+# Of the speech. Choosing among filters gives chance more room.
+_LEAST_IF_TILTED, _LOUDEST_FRAMES = 0.01, 18
 _FEW_SWINGS, _LONGEST_SWING_SECONDS = 2, 0.012
 
 
@@ -35,8 +38,13 @@ def find_ceilings(piece: Piece) -> Iterator[Ceiling]:
     samples, size, offset = piece.samples[piece.own], piece.rate // 100, piece.own.start
     count = max(1, round(len(samples) / piece.rate / _SECTION_SECONDS))
     for section in np.array_split(samples, count):
-        speech = size * int((framed(section, size).var(axis=1) > _SPEECH_POWER).sum())
-        piles = [pile for sign in (1, -1) if (pile := _pile(sign * section, piece))]
+        powers = framed(section, size).var(axis=1)
+        speech = size * int((powers > _SPEECH_POWER).sum())
+        piles = max(
+            _piles(section, piece),
+            _tilted_piles(section, powers, speech, piece),
+            key=lambda found: sum(pile.excess for pile in found),
+        )
         flat = sum(pile.excess for pile in piles)
         if flat > _LEAST_FLAT_SECONDS * piece.rate and speech > _SHORTEST_SECONDS * piece.rate:
             yield Ceiling(
@@ -53,6 +61,23 @@ class _Pile(NamedTuple):
     height: float
     first: int
     last: int
+
+
+def _piles(samples: Samples, piece: Piece) -> list[_Pile]:
+    return [pile for sign in (1, -1) if (pile := _pile(sign * samples, piece))]
+
+
+def _tilted_piles(section: Samples, powers: Samples, speech: int, piece: Piece) -> list[_Pile]:
+    """Those from before a high-pass filter. The loudest moment shows if there may be any."""
+    if speech < _SHORTEST_SECONDS * piece.rate:
+        return []
+    start = int(np.convolve(powers, np.ones(_LOUDEST_FRAMES), "valid").argmax()) * piece.rate // 100
+    loudest = section[start : start + _LOUDEST_FRAMES * piece.rate // 100]
+    lead = likeliest_lead(loudest, piece.rate)
+    if not _piles(untilted(loudest, piece.rate, lead), piece):
+        return []
+    piles = _piles(untilted(section, piece.rate, lead), piece)
+    return piles if sum(pile.excess for pile in piles) > _LEAST_IF_TILTED * speech else []
 
 
 def _pile(samples: Samples, piece: Piece) -> _Pile | None:

@@ -15,8 +15,9 @@ TONE_STEPS, BLAST_STEPS, STATIC_STEPS, HISS_STEPS, FLOOR_STEPS = 5, 3, 8, 30, 60
 
 _STEP = round(STEP_SECONDS * MODEL_RATE)
 _BLOCK_STEPS = 1200
-# From 100 Hz up in bands of 240 Hz, of which a telephone passes 14.
-_BINS, _BANDS, _TELEPHONE_BANDS = slice(5, 389), 32, 14
+# From 40 Hz up. Three bins hold only mains hum, and the rest make bands of 240 Hz, of which a
+# telephone passes 14.
+_BINS, _HUM_BINS, _BANDS, _TELEPHONE_BANDS = slice(2, 389), 3, 32, 14
 _STILL = 0.7
 # A band's least power over many steps lies under its mean by about this.
 _BIAS_DB = 3.0
@@ -51,7 +52,7 @@ def find_steadiness(samples: Samples, loud: float) -> Steadiness:
 
 def _levels(samples: Samples, loud: float) -> Floats:
     power = _spectra(samples / np.float32(loud))
-    bands = power.reshape(len(power), _BANDS, -1).sum(axis=2)
+    bands = power[:, _HUM_BINS:].reshape(len(power), _BANDS, -1).sum(axis=2)
     tone = _tone(power)
     blast = _broad(running(BLAST_STEPS, bands, np.minimum), spare=0)
     static = _broad(running(STATIC_STEPS, bands, np.minimum))

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
 from pytest_prosody.checks.faults.signal.repeat import is_stuck
 from pytest_prosody.checks.faults.signal.symptoms import MISHEARD, MISMEASURED
+from pytest_prosody.extraction.bands import CENTRES
+from pytest_prosody.extraction.power import decibels
+from pytest_prosody.extraction.spectrum import spectrum
 from pytest_prosody.extraction.speech import sounds
 from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.extraction.waveform.marks import Marks, marks
@@ -27,6 +30,7 @@ _OTHER_SOUND, _OTHER_SOUND_STEPS = "a sound that is not speech", 20
 # A long "sh" is static too, so what lasts no longer must be louder.
 _BRIEF_DB, _BRIEFEST_DB = 4.0, 14.0
 _AUDIBLE_DBFS = -50.0
+_ABOVE_THE_STEPS_HZ = 7600
 _CAUSES = {
     "shifted": "16-bit samples are one byte out of step, or have the wrong byte order",
     "unsigned": "unsigned samples are read as signed",
@@ -46,7 +50,7 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
         ("static", steady.blast - _BRIEFEST_DB, BLAST_STEPS),
         ("static", steady.static - _BRIEF_DB, STATIC_STEPS),
         ("static", steady.hiss, HISS_STEPS),
-        ("a tone", steady.tone, TONE_STEPS),
+        ("a tone", np.maximum(steady.tone, _whine(turn)), TONE_STEPS),
         (_OTHER_SOUND, _other_sound(steady.level, speech), _OTHER_SOUND_STEPS),
         (_OTHER_SOUND, steady.floor, FLOOR_STEPS),
     ]
@@ -58,6 +62,15 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
         lasting = np.convolve(heard > limit, np.ones(steps))[: len(heard)] > 0
         covered[name] = covered.get(name, False) | lasting
     return Finding(worst, [_hit(turn, covered, speech, worst)] if worst > limit else [])
+
+
+def _whine(turn: Turn) -> float:
+    """A tone that lasts throughout, and is too high for the steps to hold."""
+    if not (found := spectrum(turn)) or found.nyquist <= _ABOVE_THE_STEPS_HZ:
+        return NONE
+    lasting = found.troughs[CENTRES > _ABOVE_THE_STEPS_HZ]
+    line = np.convolve(lasting, np.ones(2)).max()
+    return float(decibels(line)) - marks(turn).loud if line > lasting.sum() / 2 else NONE
 
 
 def _steps(turn: Turn, spans: list[tuple[float, float]]) -> Steps:
@@ -137,7 +150,7 @@ NOISE = FaultKind(
     name="noise",
     unit="dB",
     words="noise in place of the speech or over it",
-    features=(marks, sounds),
+    features=(marks, sounds, spectrum),
     limit=-15.0,
     negative_limit=True,
     detect=detect,

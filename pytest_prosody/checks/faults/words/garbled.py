@@ -12,7 +12,7 @@ def _detect(turn: Turn, limit: float, amount: Amount) -> Finding:
         return finding
     said = transcript(turn)
     # Nothing tells babble from a language that the model lacks.
-    unless = ", or not English: then set `language`, and a `model` that knows it"
+    unless = ", at the wrong sample rate, or not English: then set `language`, and a `model` for it"
     unless *= bool(said.unfollowed) and not turn.declared_language
     spans = [span for span in said.garbled if not may_be_an_echo(turn, *span)]
     hits = [
