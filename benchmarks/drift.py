@@ -223,7 +223,7 @@ def has_fault(clip):
 def suite_lines(voice, noisy):
     """The takes of each line of the last script."""
     takes = range(SCRIPT_TAKES[voice])
-    runs = [script_run(voice, take, noisy=noisy, script="unseen") for take in takes]
+    runs = [script_run(voice, take, noisy=noisy, script="last") for take in takes]
     return list(zip(*runs, strict=True))
 
 

@@ -41,7 +41,7 @@ QUESTIONS = [
     "Will that be all?",
 ]
 
-# Scripts of 25 lines. Defaults were set on the first and corrected on the second.
+# Scripts of 25 lines. Defaults were set on the first, and corrected on the second and third.
 TUNING_SCRIPT = [
     "No.",
     "Okay.",
@@ -123,4 +123,31 @@ UNSEEN_SCRIPT = [
     "I checked with the store. They have 3 left in blue, but none in green. Would you like me to reserve one?",
     "Your contract runs until November 30, 2028, and the fee drops by 5% each year. If you move house, let us know 14 days ahead.",
 ]
-SCRIPTS = {"tuning": TUNING_SCRIPT, "script": SCRIPT, "unseen": UNSEEN_SCRIPT}
+LAST_SCRIPT = [
+    "Yes.",
+    "Pardon?",
+    "Wonderful.",
+    "Good evening.",
+    "Bear with me.",
+    "Of course.",
+    "Is that everything?",
+    "When did it start?",
+    "Does that sound right?",
+    "How would you like to pay?",
+    "I will send it over now.",
+    "Your locker number is 9 1 5 3.",
+    "The repair costs $84.60, parts included.",
+    "The last bus leaves at 11:15 p.m. tonight.",
+    "Your table is booked for April 22nd at 7 o'clock.",
+    "Do you want me to read that back to you?",
+    "Our office is at 76 Harbor Street, floor 3.",
+    "Go to www.example.com/billing to update your card.",
+    "In an emergency, call 555-0164.",
+    "Dr. Novak would like to see you on Thursday at 4:30.",
+    "We could not find your address, so the parcel is back at the depot.",
+    "There are 12 seats left, and 5 of them are by a window.",
+    "Reply to info@example.org, and mention ticket 390.",
+    "I spoke to the driver. He is 2 stops away, and should be with you in 20 minutes. Will someone be at home?",
+    "Your policy started on February 6, 2025, and the price is fixed for 18 months. To make a claim, ring us within 30 days.",
+]
+SCRIPTS = {"tuning": TUNING_SCRIPT, "script": SCRIPT, "unseen": UNSEEN_SCRIPT, "last": LAST_SCRIPT}
