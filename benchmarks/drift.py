@@ -169,6 +169,20 @@ def single_take_rows(voice):
     yield from list(rows(title, lambda: draw(3), changes))[1:]
 
 
+def free_reply_rows(voice):
+    """Lines of every length, of which the two sides share none."""
+    lines = [line[:8] for line in suite_lines(voice, noisy=False)]
+
+    def draw():
+        takes = [random.choice(line) for line in random.sample(lines, 16)]
+        return takes[:8], takes[8:]
+
+    def faster(clips):
+        return [(sox(path, "speed", 1.2), text) for path, text in clips]
+
+    return rows(f"8 replies against 8 others, {voice}", draw, [("resampled +20%", faster)])
+
+
 def as_mp3(source):
     return made(
         f"mp3/{source.stem}.mp3", lambda path: soundfile.write(path, *soundfile.read(source))
@@ -211,6 +225,8 @@ def set_rows():
     for voice in VOICES:
         yield from piper_rows(voice)
         yield from single_take_rows(voice)
+    for voice in SCRIPT_TAKES:
+        yield from free_reply_rows(voice)
     yield from same_audio_rows()
     yield from other_language_rows()
 

@@ -6,6 +6,7 @@ A case is `spoil(samples, rate, at, strength, seed)`, where `at` is a time insid
 from typing import NamedTuple
 
 import numpy as np
+from scipy.signal import butter, sosfilt
 
 from benchmarks import damage as d
 
@@ -57,6 +58,19 @@ def _tone_over(x, rate, at, seconds, seed):
     tone = np.zeros_like(x)
     tone[rate : rate + round(seconds * rate)] = d.sound("tone", seconds, rate, seed)
     return x + tone * d.loud_rms(x, rate)
+
+
+def _clipped_then_filtered(x, rate, at, overdrive, seed):
+    high_pass = butter(1 + seed % 2, 80, "highpass", fs=rate, output="sos")
+    return 0.6 * sosfilt(high_pass, d.clipped(x, rate, overdrive)).astype(np.float32)
+
+
+def _sine(hertz):
+    def spoil(x, rate, at, db, seed):
+        wave = np.sin(2 * np.pi * (hertz or 0.42 * rate) * np.arange(len(x)) / rate)
+        return (0.5 * (x + d.gain(2**0.5 * d.loud_rms(x, rate) * wave, rate, db))).astype("f4")
+
+    return spoil
 
 
 def _in_place(kind):
@@ -114,6 +128,7 @@ CASES = (
     ),
     Case("Overflow, times", "click", _by(d.wrapped), (1.5,), (1.2,)),
     Case("Overdrive, times", "clipping", _by(d.clipped), (8, 4, 40), (3, 2, 1.5)),
+    Case("Overdrive, then a high-pass at 80 Hz", "clipping", _clipped_then_filtered, (4,), (3, 2)),
     Case(
         "A stray byte",
         "noise",
@@ -128,6 +143,8 @@ CASES = (
     Case("Music in place, s", "noise", _in_place("music"), (3,), (2, 1.5)),
     Case("White noise over, dB SNR", "noise", _mixed("white"), (0,), (5, 8, 10)),
     Case("Hum over, dB SNR", "noise", _mixed("hum"), (-3,), (0, 3)),
+    Case("A pure hum at 50 Hz, dB", "noise", _sine(50), (-3,), (-9,)),
+    Case("A whine near the top of the band, dB", "noise", _sine(None), (-3,), (-9,)),
     Case("A buffer twice, ms", "repeat", _replayed, (500, 200), (100, 60, 40)),
     Case(
         "A buffer stuck 12 times, ms",

@@ -187,6 +187,7 @@ BAD = {
     "Did you mean 'mulaw'": lambda: Audio(b"", sample_rate=8000, encoding="ulaw"),
     "has 1 channel": lambda: Audio(WAV, channel=1),
     "different signals": lambda: (np.stack([FLOATS, FLOATS[::-1]]), RATE),
+    "opposite signs": lambda: (np.stack([FLOATS, -FLOATS]), RATE),
     "rate or channel count changes": lambda: WAV + encoded(PCM, 24_000),
     "list of turns is empty": list,
     "NoneType is not audio": lambda: None,

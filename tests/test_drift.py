@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import soxr
 
 from benchmarks.texts import TEXTS
 from pytest_prosody import Audio, ProsodyError, assert_no_drift, compare, measure
@@ -54,6 +55,29 @@ def test_a_wrong_sample_rate_is_named():
     assert result.golden_percentile < result.percentile < 95
     assert "24000/22050" in report.cause
     assert "24000/16000" in compare(REPLY, (samples(), round(RATE / 1.5))).cause
+
+
+def test_of_two_pairs_of_rates_the_audios_own_is_named():
+    at_24k = soxr.resample(samples(), RATE, 24_000)
+    assert "22050/24000" in compare((at_24k, 22_050), REPLY).cause
+    assert "44100/48000" in compare((soxr.resample(at_24k, 1, 2), 44_100), REPLY).cause
+
+
+@pytest.mark.parametrize("voice", ["ljspeech", "john"])
+def test_padding_is_no_change_of_pace_however_alike_the_golden_takes(voice):
+    lines = ["Perfect.", "Just a second.", "No problem.", "Where do you live?"]
+    for line, (x, rate) in zip(lines, synthesised(lines, voice=voice), strict=True):
+        golden = [Audio(x, sample_rate=rate, text=line) for _ in range(2)]
+        for ms in (10, 25, 50):
+            padded = Audio(np.pad(x, (ms * rate // 1000, rate // 2)), sample_rate=rate, text=line)
+            assert compare(padded, golden, "rhythm duration").passed, (line, ms)
+
+
+def test_brief_free_replies_that_say_their_text_are_not_cut_short():
+    lines = ["Yes.", "Okay.", "Sure."]
+    takes = zip(synthesised(lines), lines, strict=True)
+    replies = [Audio(x, sample_rate=rate, text=line) for (x, rate), line in takes]
+    assert compare(replies, [Audio(path, text=text_of(path)) for path in SHORT]).problems == ()
 
 
 def test_tempo_and_flattening_are_told_apart():

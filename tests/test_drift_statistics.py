@@ -60,6 +60,14 @@ def fails(takes, golden):
     return bool(found.problems) or any(each.fails for each in found.results.values())
 
 
+def test_short_free_replies_may_be_high_however_steady_the_others_were():
+    random = np.random.default_rng(0)
+    golden, new = (drawn(random, range(n, n + 12), 0.3, 4, "other_text") for n in (0, 12))
+    for seconds, is_named in ((1.5, False), (12, True)):
+        high = [take(line, seconds, **USUAL | {"f0_mean": 285}) for line in (30, 31)]
+        assert fails(new + high, golden) == is_named
+
+
 @pytest.mark.parametrize(
     ("lines", "repeats", "noisiness", "paired", "most"),
     [

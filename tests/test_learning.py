@@ -130,6 +130,12 @@ def test_one_take_against_a_stored_script_has_lost_its_lines(run, file):
     assert compare(REFUND, [GREETING, GOODBYE]).passed, "golden audio may be a pool"
 
 
+def test_an_agent_that_is_stuck_on_one_reply_needs_no_text_to_fail(run):
+    run([SHORT[0], SHORT[2]], update=True)
+    assert run(SHORT[1]).passed
+    assert not run([SHORT[1]] * 3).passed
+
+
 def reworded(*numbers):
     """Free replies. Only pitch is checked, so their texts alone tell them apart."""
     return [Audio(SHORT[number % 3], text=f"Reply {number}") for number in numbers]

@@ -66,7 +66,7 @@ def test_another_name_or_address_is_found_and_a_hard_one_is_not():
     said = [(frame, name) for frame in frames for name in ("Manchester", "Guadalajara")]
     takes = synthesised([frame.format(name) for frame, name in said])
     for (frame, name), (x, rate) in zip(said, takes, strict=True):
-        for written in (name, "Philadelphia"):
+        for written in (name, "Brisbane"):
             turn = Audio(x, sample_rate=rate, text=frame.format(written))
             assert find_faults(turn, "wrong_words").passed == (written == name)
 
@@ -359,3 +359,7 @@ def test_takes_of_one_line_differ_only_by_their_words(golden, take, text, differ
 def test_a_wrong_word_is_found_beside_a_code_a_name_or_a_mishearing(text, heard, word):
     ((_, found),) = wrong(text, heard)
     assert word in found.split()
+
+
+def test_a_take_that_lacks_its_last_two_words_differs_however_short_they_are():
+    assert "lacks" in different_words("would that work for you", "would that work")

@@ -1,21 +1,24 @@
 """Naming the likely cause of drift, where the pattern is clear."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import permutations
 
 from pytest_prosody.checks.drift.results import DriftResult
 
-# Where two pairs give one ratio, the earlier is named.
+# Where two pairs give one ratio, the one that is played at the audio's own rate is named, or else
+# the earlier.
 _RATES = (24_000, 22_050, 16_000, 48_000, 44_100, 8_000)
 
 
-def likely_cause(results: Mapping[str, DriftResult]) -> str | None:
+def likely_cause(results: Mapping[str, DriftResult], own_rates: Collection[int]) -> str | None:
+    """`own_rates` are those of the audio under test, as far as they are known."""
     status = {name: result.status for name, result in results.items()}
     moved = {name for name, result in results.items() if result.is_flagged}
     pitch = _move(results.get("f0_mean"))
     pace = _move(results.get("speech_rate")) or -_move(results.get("duration"))
-    if moved & {"f0_mean", "speech_rate", "duration"} and (rates := _wrong_rate([pitch, pace])):
+    rates = _wrong_rate([pitch, pace], own_rates)
+    if rates and moved & {"f0_mean", "speech_rate", "duration"}:
         return (
             f"Pitch and pace are both scaled by about {rates[0]}/{rates[1]}, as when "
             f"{rates[1]} Hz audio is played or labelled as {rates[0]} Hz."
@@ -40,9 +43,9 @@ def _move(result: DriftResult | None) -> float:
     )
 
 
-def _wrong_rate(moves: list[float]) -> tuple[int, int] | None:
+def _wrong_rate(moves: list[float], own_rates: Collection[int]) -> tuple[int, int] | None:
     played, made = min(
-        permutations(_RATES, 2),
+        sorted(permutations(_RATES, 2), key=lambda pair: pair[0] not in own_rates),
         key=lambda pair: round(abs(math.log(pair[0] / pair[1]) - moves[0]), 9),
     )
     expected = math.log(played / made)

@@ -13,6 +13,7 @@ from pytest_prosody.checks.placement import described, match_humans
 from pytest_prosody.checks.report import Check, Report, subject_of
 from pytest_prosody.checks.turn_problems import speechless_turns, unreliable_pitch_notes
 from pytest_prosody.extraction.measures import MEASURES, select_metrics
+from pytest_prosody.extraction.spectrum import spectrum
 from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.metrics import MetricNames
 from pytest_prosody.reference.strata import StratumSpec
@@ -61,7 +62,7 @@ class DriftCheck:
             results,
             problems=tuple(found.problems),
             notes=(*self.humans.notes, *found.notes, *unreliable_pitch_notes(self.new.turns)),
-            cause=likely_cause(results),
+            cause=likely_cause(results, _rates(self.new.turns)),
             by_turn=tuple(found.by_turn),
             golden_turns=_golden_turns(found),
         )
@@ -90,6 +91,11 @@ class DriftCheck:
             percentile=distribution.percentile_of(result.value),
             golden_percentile=distribution.percentile_of(result.golden),
         )
+
+
+def _rates(turns: Sequence[Turn]) -> set[int]:
+    spectra = (spectrum(turn) for turn in turns if turn.knows(spectrum))
+    return {round(2 * each.nyquist) for each in spectra if each}
 
 
 def _golden_turns(found: Comparison) -> dict[str, Turn]:

@@ -47,6 +47,7 @@ class Sample:
     """How many times the golden takes show the noise."""
     seconds: float
     """The speech under test, over which a slip is averaged."""
+    is_free: bool = False
 
     @cached_property
     def squares(self) -> float:
@@ -124,7 +125,8 @@ class Sampler:
         texts = sum(1 / self._repeats[id(take)] for take in line.golden)
         # A reply of any length can be one odd thing in its pace, such as a code that is spelled.
         seconds = len(line.takes) if measure.per_word else line.seconds
-        return Sample(values(line.takes), values(line.golden), max(0, round(texts) - 1), seconds)
+        degrees = max(0, round(texts) - 1)
+        return Sample(values(line.takes), values(line.golden), degrees, seconds, is_free=True)
 
     def _values(
         self, measure: Measure, takes: list[Take], weights: list[float], words: int = 0

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,7 @@ _WIDENING_DEGREES = 5
 # In a short line one odd word or pause outweighs the rest, and a few takes may not have shown one.
 # So this many seconds, over its length, is the share of the default that it keeps.
 _SLIP_SECONDS, _MOST_SLIP = 1.6, 0.75
+_ODD_REPLY_SECONDS = 3.0
 _MOST_TOGETHER = 2
 _FEWEST_FOR_SIGNS, _JUST_UNDER = 9, 0.99
 _MANY_LINES, _MORE_FOR_MANY_LINES = 3, 4
@@ -46,6 +47,7 @@ def allowed_alarms(measure: Measure, pairing: Pairing, samples: Sequence[Sample]
     return min(most, alpha) * measure.alarm_share / _ALARM_SHARES
 
 
+@lru_cache(maxsize=4096)
 def _critical_with_known_noise(alpha: float, dimensions: int) -> float:
     """For a vector this is Wilson and Hilferty's chi-square, about 1% wide."""
     if dimensions == 1:
@@ -77,6 +79,12 @@ def reach(noise: Noise, samples: Sequence[Sample], alpha: float) -> float:
     )
     slip = min(_MOST_SLIP, _SLIP_SECONDS / max(0.1, sum(each.seconds for each in samples)))
     return max(min(default, most), least, max(noise.steadiest, slip) * default)
+
+
+def _least_reach_of_a_reply(noise: Noise, seconds: float, alpha: float) -> float:
+    """A short free reply may be a high question or a spelled code, however steady others are."""
+    share = min(1.0, _ODD_REPLY_SECONDS / max(0.1, seconds))
+    return share * _critical_with_known_noise(alpha, noise.dimensions)
 
 
 @dataclass(frozen=True)
@@ -117,6 +125,9 @@ def shift_of_set(measure: Measure, samples: Sequence[Sample], alpha: float) -> S
     if are_many and has_strays:
         alpha *= _MORE_FOR_MANY_LINES
     margin = error * reach(measure.noise, samples, alpha)
+    if samples[0].is_free:
+        usual = fmean(take.seconds for take in samples[0].golden.takes)
+        margin = max(margin, error * _least_reach_of_a_reply(measure.noise, usual, alpha))
     if are_many and not has_strays and _chance_of_as_many(moves[:, 0] * change > 0) < alpha:
         margin = min(margin, _JUST_UNDER * abs(change))
     return Shift(change if measure.is_distance else value, golden, change, margin, error)
@@ -189,9 +200,10 @@ def _shifts_in_line(
     for index, take in enumerate(sample.new.takes):
         sd = sample.new.weights[index] ** -0.5
         change = _size(measure, sample.new.scaled[index] - sample.golden.mean)
+        least = [_least_reach_of_a_reply(measure.noise, take.seconds, each) for each in alphas]
         margins = tuple(
-            math.hypot(single * sd, common * golden_sd)
-            for single, common in zip(reaches, shared, strict=True)
+            math.hypot(max(single, sample.is_free * floor) * sd, common * golden_sd)
+            for single, common, floor in zip(reaches, shared, least, strict=True)
         )
         if may_be_rushed and change > 0:
             margins = tuple(min(each, _SURELY_RUSHED) for each in margins)
