@@ -363,3 +363,8 @@ def test_a_wrong_word_is_found_beside_a_code_a_name_or_a_mishearing(text, heard,
 
 def test_a_take_that_lacks_its_last_two_words_differs_however_short_they_are():
     assert "lacks" in different_words("would that work for you", "would that work")
+
+
+def test_a_slurred_phrase_that_is_heard_as_other_english_accuses_nobody():
+    assert not wrong("Yes, the upgrade is free.", "yes he operated his free")
+    assert wrong("Yes, the upgrade is free.", "yes my subscription was free")

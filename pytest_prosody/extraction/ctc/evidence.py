@@ -11,7 +11,7 @@ from rapidfuzz.fuzz import partial_ratio
 from pytest_prosody.extraction.ctc import lexicon, meaning, paths
 from pytest_prosody.extraction.ctc.alignment import Written
 from pytest_prosody.extraction.ctc.emissions import Emissions
-from pytest_prosody.extraction.ctc.passage import Passage, is_plain
+from pytest_prosody.extraction.ctc.passage import NUMBERS, Passage, is_plain
 from pytest_prosody.extraction.ctc.slips import (
     AT_STAKE,
     CHANGED,
@@ -85,7 +85,10 @@ def _needed_for_all_that_was_heard(passage: Passage) -> float | None:
         return CHANGED * _SLURRED_NUMBER if is_a_scale else AT_STAKE * caution
     caution *= 1 if passage.difference.heard.start else _FIRST_WORD
     needed = _AMONG_NAMES if passage.loose else CHANGED
-    return needed * caution if passage.unexplained > 0.5 else None
+    # The model rewrites a slurred phrase as other English, and each word of it adds to the slack.
+    has_a_number = any(word.kind in NUMBERS for word in passage.written)
+    slack = 0.5 if has_a_number else len(passage.expected) - 0.5
+    return needed * caution if passage.unexplained > slack else None
 
 
 def _as_another_line(passage: Passage) -> Iterator[Slip]:
