@@ -299,3 +299,11 @@ def test_the_background_of_a_line_with_no_pause_is_not_held_against_it():
     assert all(compare(*pair, "noise_floor").passed for pair in combinations(lines, 2))
     (hissing,) = as_lines([(damage.with_noise(*takes[0], 20), takes[0][1])], [text])
     assert not compare(hissing, lines[0], "noise_floor").passed
+
+
+@pytest.mark.parametrize("hertz", [60, 120])
+def test_a_loud_hum_is_no_change_of_pitch(hertz):
+    clean = samples()
+    hummed = clean + 2 * clean.std() * np.sin(2 * np.pi * hertz * np.arange(len(clean)) / RATE)
+    report = compare((0.5 * hummed, RATE), (0.5 * clean, RATE))
+    assert [name for name in report if report[name].fails] == ["noise_floor"]

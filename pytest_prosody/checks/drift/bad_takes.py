@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from pytest_prosody.checks.drift.results import DriftResult
+from pytest_prosody.checks.drift.shifts import symptoms_of
 from pytest_prosody.checks.drift.statistics import TakeShift
 from pytest_prosody.checks.report import Problem, TurnFigures
 from pytest_prosody.extraction.measures import MEASURES
@@ -23,9 +24,8 @@ def bad_takes(
     same_text: bool,
 ) -> BadTakes:
     found: BadTakes = defaultdict(dict)
-    symptoms = {
-        each for name in results if results[name].is_flagged for each in MEASURES[name].explains
-    }
+    flagged = {name: result.value for name, result in results.items() if result.is_flagged}
+    symptoms = {each for name, value in flagged.items() for each in symptoms_of(name, value)}
     for name, own in shifts.items():
         for sign in (1, -1) if same_text else MEASURES[name].bad_directions:
             bad = _outliers(MEASURES[name], own, sign, tolerances.get(name))
@@ -33,7 +33,7 @@ def bad_takes(
                 for each in bad:
                     found[each.take.name][name] = each
     for own_shifts in found.values():
-        for name in symptoms.union(*(MEASURES[name].explains for name in own_shifts)):
+        for name in symptoms.union(*(symptoms_of(name, s.value) for name, s in own_shifts.items())):
             own_shifts.pop(name, None)
     return {turn: own for turn, own in found.items() if own}
 

@@ -71,13 +71,19 @@ def _by_default(measure: Measure, shift: Shift) -> tuple[Status, Limits]:
     return status, (low if low > scale.low else None, high if high < scale.high else None)
 
 
+def symptoms_of(name: str, value: float | None) -> Collection[str]:
+    is_drowning = value is not None and value < MEASURES[name].explains_all_under
+    return MEASURES.keys() - {name} if is_drowning else MEASURES[name].explains
+
+
 def without_symptoms(
     results: Mapping[str, DriftResult], in_bad_takes: Collection[str]
 ) -> dict[str, DriftResult]:
     """One cause has one name: a measure that only follows another is not failed beside it."""
     kept = dict(results)
     for name, cause in results.items():
-        for symptom in MEASURES[name].explains if cause.is_flagged or name in in_bad_takes else ():
+        has_moved = cause.is_flagged or name in in_bad_takes
+        for symptom in symptoms_of(name, cause.value) if has_moved else ():
             if symptom in kept and kept[symptom].is_flagged:
                 reason = f"It follows from the change in {name}."
                 kept[symptom] = replace(

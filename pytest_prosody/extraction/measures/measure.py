@@ -133,6 +133,8 @@ class Measure:
     """Whether the value is in proportion to the number of words that were counted."""
     explains: tuple[str, ...] = ()
     """Measures that move when this one does, and are then not named beside it."""
+    explains_all_under: float = -math.inf
+    """The value under which no other measure can be trusted."""
     counts_pauses: bool = False
     """Whether the value depends on how words were timed, and not only on how many there are."""
 

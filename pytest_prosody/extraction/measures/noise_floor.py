@@ -54,4 +54,5 @@ NOISE_FLOOR = Measure(
     matters=Tolerance(10.0, relative=False),
     bad_take=10.0,
     explains=("timbre", "leading_silence"),
+    explains_all_under=15.0,
 )
