@@ -13,14 +13,14 @@ import numpy as np
 import pytest
 import soundfile
 import soxr
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from benchmarks import composed_calls as composed
 from benchmarks.composed_calls import AGENT, USER, Script
 from pytest_prosody import Audio, Call, Settings, compare, find_faults, measure, time_turns
 from pytest_prosody.audio import decoding
-from pytest_prosody.checks.turns.kinds import TURN_KINDS
+from pytest_prosody.checks.turns.kinds import TURN_KINDS, unanswered
 from pytest_prosody.cli.main import main
 from pytest_prosody.errors import AudioError, SettingsError
 from pytest_prosody.extraction.calls.floor import follow_floor
@@ -143,6 +143,7 @@ def test_the_ends_of_the_recording_are_not_held_against_the_agent():
         ("Have a nice day.", "Okay.", []),
         ("It is on its way.", "Okay.", ["no_reply"]),
         ("It is on its way.", "Thanks, and my refund?", ["no_reply"]),
+        ("Have a nice day.", "Wait, my bill?", ["no_reply"]),
         ("Have a nice day.", "Just tell me whether the bill is paid.", ["no_reply"]),
     ],
 )
@@ -157,6 +158,7 @@ def test_only_a_farewell_needs_no_reply(answer, words, found):
     [
         ("One moment, please.", ["no_reply"]),
         ("Let me check that.", ["no_reply"]),
+        ("Hold on to your receipt.", []),
         ("Let me see, do you have the number?", []),
         ("It is on its way.", []),
     ],
@@ -196,9 +198,9 @@ def test_a_nudge_does_not_restart_the_clock(pause, found):
 
 
 def test_a_call_with_nothing_to_judge_fails_in_a_list_too():
-    unanswered = Script()
-    unanswered.say(USER, QUESTIONS[0], unanswered.say(AGENT, LONG, 0.5) + 0.6)
-    (problem,) = time_turns([call_of(dialogue(0.7)), call_of(unanswered)]).problems
+    ignored = Script()
+    ignored.say(USER, QUESTIONS[0], ignored.say(AGENT, LONG, 0.5) + 0.6)
+    (problem,) = time_turns([call_of(dialogue(0.7)), call_of(ignored)]).problems
     assert (problem.turn, problem.message[:20]) == ("call 2", "has nothing to judge")
 
 
@@ -347,12 +349,13 @@ def test_drift_catches_slower_replies():
 bursts = st.lists(st.tuples(st.floats(0.17, 4), st.floats(0.06, 4), st.booleans()), max_size=12)
 
 
+def voice(steps):
+    times = np.cumsum([step[:2] for step in steps]).reshape(-1, 2).round(2).tolist()
+    return Voice(tuple(Burst(*span, step[2]) for span, step in zip(times, steps, strict=True)))
+
+
 @given(bursts, bursts)
 def test_any_pattern_of_speech_gives_turns_in_order(user, agent):
-    def voice(steps):
-        times = np.cumsum([step[:2] for step in steps]).reshape(-1, 2).round(2).tolist()
-        return Voice(tuple(Burst(*span, step[2]) for span, step in zip(times, steps, strict=True)))
-
     voices = Voices(voice(user), voice(agent), 100.0, {})
     floor = follow_floor(voices)
     for party, own in (("user", voices.user), ("agent", voices.agent)):
@@ -361,6 +364,18 @@ def test_any_pattern_of_speech_gives_turns_in_order(user, agent):
         for burst in (each for each in own.bursts if each.end - each.start > 1.01):
             assert any(a <= burst.start and burst.end <= b for a, b in floor.turns[party])
     assert {reply.end for reply in floor.replies} <= {turn.start for turn in floor.turns["agent"]}
+
+
+@given(bursts, bursts)
+@example([(1.24, 0.3, False), (0.4, 0.3, False)], [(0.38, 0.1, False), (1.46, 0.1, False)])
+@example([(2.76, 0.6, False), (0.61, 0.1, False)], [(1.03, 3.0, True)])
+def test_no_long_silence_after_the_users_words_goes_unjudged(user, agent):
+    voices = Voices(voice(user), voice(agent), 120.0, {})
+    ends = [
+        max((each.end for each in side.bursts), default=0) for side in (voices.user, voices.agent)
+    ]
+    if user and ends[0] > ends[1]:
+        assert max(each.seconds for each in unanswered(follow_floor(voices))) > 20
 
 
 def test_recorded_barge_ins_agree_with_their_manifest(data):

@@ -6,13 +6,13 @@ from pytest_prosody.audio.timings import Span
 from pytest_prosody.checks.turns.kinds import unanswered
 from pytest_prosody.extraction.calls.call import HeardCall
 from pytest_prosody.extraction.calls.cuts import CallTurn
-from pytest_prosody.extraction.calls.floor import BRIEF, Floor, Wait
+from pytest_prosody.extraction.calls.floor import Floor, Wait
 from pytest_prosody.extraction.calls.recording import Party
 from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.extraction.words import transcript
 from pytest_prosody.settings import Settings
 
-_LAST_WORDS_SECONDS = 4.0
+_LAST_WORDS_SECONDS, _A_FEW_WORDS_SECONDS = 4.0, 1.5
 _PATIENCE_AFTER_A_PROMISE = 2
 """Times the limit."""
 # The word timer spells by ear.
@@ -21,12 +21,12 @@ _GOODBYE = (
     r"|\b(good|great|nice|lovely|wonderful) (day|one|evening|night|weekend|rest)"
 )
 _THANKS = r"\bthank|\byou (too?|two|as well)\b"
-_NO_MORE_ASKED = r"(?!.*\b(and|but|also|what|how|when|where|why|which|can|could|do|is|are|my)\b)"
-_PARTING = re.compile(f"({_GOODBYE}){_NO_MORE_ASKED}")
-_FAREWELL = re.compile(f"({_GOODBYE}|{_THANKS}){_NO_MORE_ASKED}")
+_MORE = re.compile(r"\b(and|but|also|what|how|when|where|why|which|can|could|is|are|my|wait)\b")
+_PARTING = re.compile(f"({_GOODBYE})(?!.*{_MORE.pattern})")
+_FAREWELL = re.compile(f"({_GOODBYE}|{_THANKS})(?!.*{_MORE.pattern})")
 _PROMISE = re.compile(
-    r"\b((one|just a|give me a) (moment|minute|sec)|hold on|hang on|please (hold|wait)|bear with"
-    r"|let me (just |quickly )?(check|look|see|find|pull|get|verify))"
+    r"\b(one (moment|sec)|(just|give me) (a|one) (moment|minute|sec)|(hold|hang) on(?! to)"
+    r"|please (hold|wait)(?! for)|bear with|let me (\w+ )?(check|look|see|find|pull|get|verify))"
     r"(?!.*\b(what|when|where|which|who|(can|could|would|do|did|are|have) you)\b)"
 )
 _OBJECTION = re.compile(
@@ -53,8 +53,8 @@ class Listener:
         said = floor.waits[-1].said
         if self._says("user", said, _FAREWELL):
             return True
-        is_a_word = said.end - said.start < BRIEF
-        return is_a_word and self._says("agent", floor.turns["agent"][-1], _PARTING)
+        asks_more = said.end - said.start > _A_FEW_WORDS_SECONDS or self._says("user", said, _MORE)
+        return not asks_more and self._says("agent", floor.turns["agent"][-1], _PARTING)
 
     def broken_promises(self, floor: Floor, limit: float) -> list[Wait]:
         """Long silences after the likes of "One moment", as when a tool call hangs."""

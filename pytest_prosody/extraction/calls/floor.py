@@ -111,7 +111,7 @@ def follow_floor(voices: Voices, objects: Callable[[Span], bool] = lambda _: Fal
                 floor.overlaps.append(overlap)
             if overlap.backchannel:
                 stopped_short |= overlap.gave_way
-                last_word = now if holder.end - now.start < _GIVES_WAY else None
+                last_word = now if now.party == "user" else last_word
                 continue
             if not overlap.gave_way if now.party == "user" else now.end < holder.end:
                 floor.turns[now.party].append(now.span)
@@ -123,7 +123,7 @@ def follow_floor(voices: Voices, objects: Callable[[Span], bool] = lambda _: Fal
             turns[-1] = Span(turns[-1].start, now.end)
         else:
             turns.append(now.span)
-        holder, last_word, stopped_short = now, None, False
+        holder, stopped_short = now, False
     if holder:
         _add_silence(floor, holder, last_word, None, music)
     return floor
@@ -136,13 +136,13 @@ def _add_silence(
     comer: _Speech | None,
     music: Sequence[Span],
 ) -> None:
-    """`last_word` is a backchannel that the holder did not go on from."""
+    """`last_word` is the user's latest backchannel."""
     end, ended_by = (comer.start, comer.party) if comer else (floor.duration, None)
     if holder.party == "user":
         if holder.end - end < _LONGEST_EARLY_START:
             floor.waits.append(Wait(holder.span, end, ended_by))
     elif end - holder.end > _PAUSE and not _is_on_hold(Span(holder.end, end), music):
-        if last_word:
+        if last_word and holder.end < max(last_word.start + _GIVES_WAY, last_word.end):
             said = Span(last_word.start, max(last_word.end, holder.end))
             floor.waits.append(Wait(said, end, ended_by, after_a_turn=False))
         elif ended_by != "agent":
