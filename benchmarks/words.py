@@ -53,6 +53,9 @@ MISSING_SENTENCES = (
 ADDED_SENTENCES = ("call19_turn04",)
 CLOSE_PAIRS = {
     "Teen and ty": [(cardinal(10 + digit), cardinal(10 * digit)) for digit in range(3, 10)],
+    "Teen and ty, before a nasal": [
+        (f"{cardinal(10 + n)} million", f"{cardinal(10 * n)} million") for n in range(3, 10)
+    ],
     "Million and billion": [(f"{n} million", f"{n} billion") for n in ("three", "six", "ten")],
 }
 NAMING = ["The parcel for {} came this morning.", "Send the form to {}@example.org by Friday."]

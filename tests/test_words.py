@@ -2,6 +2,7 @@
 
 import csv
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -368,3 +369,15 @@ def test_a_take_that_lacks_its_last_two_words_differs_however_short_they_are():
 def test_a_slurred_phrase_that_is_heard_as_other_english_accuses_nobody():
     assert not wrong("Yes, the upgrade is free.", "yes he operated his free")
     assert wrong("Yes, the upgrade is free.", "yes my subscription was free")
+
+
+def test_a_teen_before_a_nasal_needs_more_evidence():
+    def heard_faintly(said):
+        heard = hearing(said)
+        return replace(heard, log_probabilities=heard.log_probabilities / 2.5)
+
+    for unit, found in (("months", False), ("days", True)):
+        heard = heard_faintly(f"it lasts for eighty {unit} now")
+        assert bool(transcribe(heard, f"It lasts for 18 {unit} now.").wrong) == found
+        assert bool(different_words(f"for eighteen {unit}", f"for eighty {unit}")) == found
+    assert wrong("It lasts for 18 months now.", "it lasts for eighty months now")

@@ -22,6 +22,7 @@ from pytest_prosody.extraction.ctc.slips import (
 
 # The evidence that is needed where the model is sure.
 _AMONG_NAMES, _OTHER_NAME, _OPPOSITE_LINE, _OTHER_LINE = 50.0, 38.0, 8.0, 30.0
+_BEFORE_A_NASAL = 26.0
 # Factors on that: for each nat of doubt, and where the model makes its worst guesses.
 _PER_DOUBT = 2.5
 _NOT_A_WORD, _FIRST_WORD, _SLURRED_NUMBER = 1.25, 1.25, 2.0
@@ -40,7 +41,12 @@ def is_misspoken(passage: Passage, emissions: Emissions) -> bool:
     if passage.is_the_same_number() or not (slips := list(_likely_slips(passage))):
         return False
     of_text = _cost(passage.expected, passage, emissions)
-    return any(of_text - _cost(words, passage, emissions) > needed for words, needed, _ in slips)
+    after = [word.text for word in passage.after]
+    least = _BEFORE_A_NASAL * meaning.is_teen_or_ty_by_ear(passage.expected, passage.heard, after)
+    return any(
+        of_text - _cost(words, passage, emissions) > max(least, needed)
+        for words, needed, _ in slips
+    )
 
 
 def _likely_slips(passage: Passage) -> Iterator[Slip]:

@@ -82,6 +82,12 @@ def is_teen_and_ty(word: str, rival: str) -> bool:
     return 13 <= low <= 19 and high == 10 * (low - 10)
 
 
+def is_teen_or_ty_by_ear(ours: Sequence[str], theirs: Sequence[str], after: Sequence[str]) -> bool:
+    """The "n" of "fifteen minutes" runs into the next word, which leaves little but the stress."""
+    is_before_a_nasal = "".join(after[:1]).startswith(("m", "n"))
+    return is_before_a_nasal and is_teen_and_ty(" ".join(ours), " ".join(theirs))
+
+
 def is_an_address(words: Sequence[str]) -> bool:
     """Whether a URL or an e-mail address seems to be read out."""
     return bool(_ADDRESS.search(" ".join(words)))
@@ -193,7 +199,7 @@ def may_be_one_reading(
 ) -> bool:
     """The same, where the written form is not known."""
     around = [*before[-3:], *ours, *theirs, *after[:3]]
-    if is_an_address(around):
+    if is_an_address(around) or is_teen_or_ty_by_ear(ours, theirs, after):
         return True
     in_a_number = any(map(is_numeric, [*before[-1:], *after[:1]]))
     return same_number(before, ours, theirs, after, in_a_number, _JOINERS | _UNITS)
