@@ -5,8 +5,9 @@ Name `sets`, `greetings` or `suites` to print only those tables.
 
 import csv
 import random
+import shutil
 import sys
-from functools import cache
+from functools import cache, partial
 from itertools import permutations
 
 import soundfile
@@ -260,10 +261,15 @@ def without_slips(lines):
 
 def at_its_own_pace(lines):
     """As from a voice that picks a tempo for each take, and shows it in nothing else."""
-    return [
-        [(sox(path, "tempo", "-s", f"{random.gauss(1, 0.05):.2f}"), text) for path, text in line]
-        for line in lines
-    ]
+    draw = random.Random(0)
+
+    def stretched(path):
+        # With a stem of its own, since copies are found by their stem.
+        factor = f"{draw.gauss(1, 0.05):.2f}"
+        source = sox(path, "tempo", "-s", factor)
+        return made(f"paced/{path.stem}-at-{factor}.wav", partial(shutil.copy, source))
+
+    return [[(stretched(path), text) for path, text in line] for line in lines]
 
 
 def suite_row(title, lines):
