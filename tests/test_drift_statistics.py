@@ -213,3 +213,13 @@ def test_lines_that_all_move_one_way_have_drifted_however_noisy_the_default():
     assert fails(moved([1.04] * 12), golden)
     assert not fails(moved([1.02] * 12), golden)
     assert not fails(moved([1.09, 0.99] * 6), golden)
+
+
+def test_a_line_that_one_golden_run_of_three_mishears_is_not_missing():
+    def heard(*lines):
+        return [replace(take(at, **USUAL), text=None, heard=line) for at, line in enumerate(lines)]
+
+    script = ["good morning to you", "your parcel has left", "it comes on friday", "anything else"]
+    golden = [*heard(*script), *heard(*script), *heard(*script[:3], "many thin elms is")]
+    assert not fails(heard(*script), golden)
+    assert fails(heard(*script[:3]), golden)

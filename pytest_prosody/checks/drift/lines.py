@@ -115,6 +115,16 @@ def is_broken_off_or_misheard(take: Take, golden: Sequence[Take]) -> bool:
     return not heard or fuzz.ratio(heard, expected[: len(heard)]) >= _ALIKE - 10
 
 
+def may_be_one_line(one: Line, other: Line, runs: int) -> bool:
+    """Whether they have no text, sound much alike, and together have only one take a run."""
+    from rapidfuzz import fuzz
+
+    takes = [*one.golden, *other.golden]
+    if len(takes) > runs or any(take.text or take.learned or not take.heard for take in takes):
+        return False
+    return fuzz.ratio(takes[0].heard or "", takes[-1].heard or "") >= _ALIKE - 20
+
+
 def other_words(take: Take, golden: Sequence[Take]) -> str | None:
     """How the take's words differ from those of every golden take of its line, if they do."""
     said, known = _said(take), list(dict.fromkeys(filter(None, map(_said, golden))))

@@ -3,9 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
-from statistics import median_low
+from statistics import median_high, median_low
 
-from pytest_prosody.checks.drift.lines import Line, Script, is_broken_off_or_misheard, other_words
+from pytest_prosody.checks.drift.lines import (
+    Line,
+    Script,
+    is_broken_off_or_misheard,
+    may_be_one_line,
+    other_words,
+)
 from pytest_prosody.checks.drift.takes import Take
 from pytest_prosody.checks.drift.wording import SAME_STRETCH, Wording, stretch
 
@@ -96,8 +102,16 @@ def _in_the_same_place(takes: Sequence[Take], lines: Sequence[Line]) -> dict[str
 
 
 def _pairing(lines: list[Line], by: str, added: list[Take]) -> Pairing:
-    missing = [line.golden[0] for line in lines if not line.takes]
-    return Pairing([line for line in lines if line.takes], by, added, missing)
+    paired = [line for line in lines if line.takes]
+    runs = median_high([len(line.golden) for line in paired] or [0])
+    # Of several golden runs, some may be heard so differently that they seem another line.
+    split = [line for line in paired if len(line.golden) < runs]
+    missing = [
+        line.golden[0]
+        for line in lines
+        if not (line.takes or any(may_be_one_line(line, other, runs) for other in split))
+    ]
+    return Pairing(paired, by, added, missing)
 
 
 def _without_words(takes: Sequence[Take], wording: Wording) -> Pairing | None:
