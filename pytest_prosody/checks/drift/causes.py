@@ -17,8 +17,8 @@ def likely_cause(results: Mapping[str, DriftResult], own_rates: Collection[int])
     moved = {name for name, result in results.items() if result.is_flagged}
     pitch = _move(results.get("f0_mean"))
     pace = _move(results.get("speech_rate")) or -_move(results.get("duration"))
-    rates = _wrong_rate([pitch, pace], own_rates)
-    if rates and moved & {"f0_mean", "speech_rate", "duration"}:
+    has_scaled = moved & {"f0_mean", "speech_rate", "duration"}
+    if has_scaled and (rates := _wrong_rate([pitch, pace], own_rates)):
         return (
             f"Pitch and pace are both scaled by about {rates[0]}/{rates[1]}, as when "
             f"{rates[1]} Hz audio is played or labelled as {rates[0]} Hz."

@@ -200,10 +200,13 @@ def _shifts_in_line(
     for index, take in enumerate(sample.new.takes):
         sd = sample.new.weights[index] ** -0.5
         change = _size(measure, sample.new.scaled[index] - sample.golden.mean)
-        least = [_least_reach_of_a_reply(measure.noise, take.seconds, each) for each in alphas]
+        singles = reaches
+        if sample.is_free:
+            least = (_least_reach_of_a_reply(measure.noise, take.seconds, each) for each in alphas)
+            singles = list(map(max, reaches, least))
         margins = tuple(
-            math.hypot(max(single, sample.is_free * floor) * sd, common * golden_sd)
-            for single, common, floor in zip(reaches, shared, least, strict=True)
+            math.hypot(single * sd, common * golden_sd)
+            for single, common in zip(singles, shared, strict=True)
         )
         if may_be_rushed and change > 0:
             margins = tuple(min(each, _SURELY_RUSHED) for each in margins)

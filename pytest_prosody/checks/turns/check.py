@@ -54,10 +54,10 @@ def time_turns(
     heard = hear_calls(_as_calls(calls), settings)
     listeners = [Listener(call, settings) for call in heard]
     by_words = any(kind.needs_words for name, kind in TURN_KINDS.items() if name in named)
+    patience = limit_of.get("no_reply", np.inf)
     floors, notes = {}, []
     for call, listener in zip(heard, listeners, strict=True):
         floor = follow_floor(call.voices, listener.objects) if by_words else call.floor
-        patience = limit_of.get("no_reply", np.inf)
         if listener.hears_a_farewell(floor, patience):
             floor = replace(floor, waits=floor.waits[:-1])
             notes.append(f"{call.name} ends in a farewell, which needs no reply.")

@@ -43,7 +43,7 @@ class Listener:
         self.heard: list[Turn] = []
 
     def objects(self, said: Span) -> bool:
-        return self._says("user", said, _OBJECTION)
+        return bool(_OBJECTION.search(self._words("user", said)))
 
     def hears_a_farewell(self, floor: Floor, limit: float) -> bool:
         """Whether the call ends in a silence over the limit, and rightly."""
@@ -51,10 +51,12 @@ class Listener:
         if not floor.turns["agent"] or floor.duration not in long:
             return False
         said = floor.waits[-1].said
-        if self._says("user", said, _FAREWELL):
+        words = self._words("user", said)
+        if _FAREWELL.search(words):
             return True
-        asks_more = said.end - said.start > _A_FEW_WORDS_SECONDS or self._says("user", said, _MORE)
-        return not asks_more and self._says("agent", floor.turns["agent"][-1], _PARTING)
+        if said.end - said.start > _A_FEW_WORDS_SECONDS or _MORE.search(words):
+            return False
+        return bool(_PARTING.search(self._words("agent", floor.turns["agent"][-1])))
 
     def broken_promises(self, floor: Floor, limit: float) -> list[Wait]:
         """Long silences after the likes of "One moment", as when a tool call hangs."""
@@ -62,15 +64,14 @@ class Listener:
             lull
             for lull in floor.lulls
             if lull.seconds > _PATIENCE_AFTER_A_PROMISE * limit
-            and self._says("agent", lull.said, _PROMISE)
+            and _PROMISE.search(self._words("agent", lull.said))
         ]
 
-    def _says(self, party: Party, said: Span, pattern: re.Pattern[str]) -> bool:
+    def _words(self, party: Party, said: Span) -> str:
         last_words = Span(max(said.start, said.end - _LAST_WORDS_SECONDS), said.end)
         audio = CallTurn(self._call.around(party, last_words), self._call.name)
         with Turn(audio, self._call.name, self._settings) as turn:
             if not turn.language.startswith("en"):
-                return False
+                return ""
             self.heard.append(turn)
-            words = " ".join(word.text for word in transcript(turn).words).lower()
-        return bool(pattern.search(words))
+            return " ".join(word.text for word in transcript(turn).words).lower()

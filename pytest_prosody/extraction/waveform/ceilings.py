@@ -40,13 +40,11 @@ def find_ceilings(piece: Piece) -> Iterator[Ceiling]:
     for section in np.array_split(samples, count):
         powers = framed(section, size).var(axis=1)
         speech = size * int((powers > _SPEECH_POWER).sum())
-        piles = max(
-            _piles(section, piece),
-            _tilted_piles(section, powers, speech, piece),
-            key=lambda found: sum(pile.excess for pile in found),
-        )
-        flat = sum(pile.excess for pile in piles)
-        if flat > _LEAST_FLAT_SECONDS * piece.rate and speech > _SHORTEST_SECONDS * piece.rate:
+        piles: list[_Pile] = []
+        if speech > _SHORTEST_SECONDS * piece.rate:
+            tilted = _tilted_piles(section, powers, speech, piece)
+            piles = max(_piles(section, piece), tilted, key=_flat)
+        if (flat := _flat(piles)) > _LEAST_FLAT_SECONDS * piece.rate:
             yield Ceiling(
                 piece.time(offset + min(pile.first for pile in piles)),
                 piece.time(offset + max(pile.last for pile in piles)),
@@ -63,21 +61,23 @@ class _Pile(NamedTuple):
     last: int
 
 
+def _flat(piles: list[_Pile]) -> int:
+    return sum(pile.excess for pile in piles)
+
+
 def _piles(samples: Samples, piece: Piece) -> list[_Pile]:
     return [pile for sign in (1, -1) if (pile := _pile(sign * samples, piece))]
 
 
 def _tilted_piles(section: Samples, powers: Samples, speech: int, piece: Piece) -> list[_Pile]:
     """Those from before a high-pass filter. The loudest moment shows if there may be any."""
-    if speech < _SHORTEST_SECONDS * piece.rate:
-        return []
     start = int(np.convolve(powers, np.ones(_LOUDEST_FRAMES), "valid").argmax()) * piece.rate // 100
     loudest = section[start : start + _LOUDEST_FRAMES * piece.rate // 100]
     lead = likeliest_lead(loudest, piece.rate)
     if not _piles(untilted(loudest, piece.rate, lead), piece):
         return []
     piles = _piles(untilted(section, piece.rate, lead), piece)
-    return piles if sum(pile.excess for pile in piles) > _LEAST_IF_TILTED * speech else []
+    return piles if _flat(piles) > _LEAST_IF_TILTED * speech else []
 
 
 def _pile(samples: Samples, piece: Piece) -> _Pile | None:

@@ -66,7 +66,7 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
 
 def _whine(turn: Turn) -> float:
     """A tone that lasts throughout, and is too high for the steps to hold."""
-    if not (found := spectrum(turn)) or found.nyquist <= _ABOVE_THE_STEPS_HZ:
+    if not (found := spectrum(turn)):
         return NONE
     lasting = found.troughs[CENTRES > _ABOVE_THE_STEPS_HZ]
     line = np.convolve(lasting, np.ones(2)).max()
