@@ -141,6 +141,7 @@ def test_the_ends_of_the_recording_are_not_held_against_the_agent():
         ("It is on its way.", "Thank you, goodbye.", []),
         ("It is on its way.", "That is all I needed today, thank you very much for your help.", []),
         ("Have a nice day.", "Okay.", []),
+        ("It is on its way.", "Is it paid?", ["no_reply"]),
         ("It is on its way.", "Okay.", ["no_reply"]),
         ("It is on its way.", "Thanks, and my refund?", ["no_reply"]),
         ("Have a nice day.", "Wait, my bill?", ["no_reply"]),
