@@ -157,6 +157,25 @@ def test_golden_takes_sharpen_the_gate_and_copies_sharpen_it_most():
     assert limit(steady[:1] * 2) == pytest.approx(0.03)
 
 
+@pytest.mark.parametrize("name", ["loudness", "f0_mean", "duration"])
+@pytest.mark.parametrize("count", [2, 3, 5, 9])
+def test_learning_a_decline_or_ordinary_noise_hardly_widens_the_gate(name, count):
+    measure, usual = MEASURES[name], {"loudness": -20, "f0_mean": 200, "duration": 3}[name]
+    sd = measure.noise.same_text.at(3)
+
+    def lowest(steps):
+        values = [measure.scale.moved(usual, -sd * each) for each in (0, *steps)]
+        first, *rest = (
+            replace(take(0, 3, **{name: value}), evidence={name: 3}) for value in values
+        )
+        golden = [first, *(replace(each, learned="same words") for each in rest)]
+        low = compared([first], golden).results[name].band[0]
+        return measure.scale.of(usual) - measure.scale.of(low)
+
+    assert lowest(np.linspace(0, 3, count + 1)[1:]) < 1.3 * lowest([])
+    assert lowest([1, -0.5, 0.5, -1, 0, 1, 0, -1, 0.5][:count]) < 1.1 * lowest([])
+
+
 def test_one_line_that_a_script_repeats_from_a_cache_is_no_sign_of_steadiness():
     golden = drawn(np.random.default_rng(0), range(4))
     bands = [

@@ -59,7 +59,8 @@ def test_a_slow_decline_is_not_learned(run, file):
     run(quieter(0), update=True)
     verdicts = [run(quieter(db), learn=True).passed for db in range(2, 22, 2)]
     assert (verdicts[0], verdicts[-1]) == (True, False)
-    assert len(texts(file)) <= 4
+    assert len(texts(file)) <= 6
+    assert not run(quieter(12)).passed
 
 
 def test_fresh_takes_sharpen_the_gate_and_show_that_the_line_is_scripted(run):

@@ -55,6 +55,14 @@ class Sample:
         apart = ((self.golden.scaled - self.golden.mean) ** 2).sum(axis=1)
         return float(self.golden.weights @ apart) if self.degrees else 0.0
 
+    @cached_property
+    def squares_less_trend(self) -> float:
+        """The same from each learned take to the next, in which a slow decline is no noise."""
+        if self.is_free or not any(take.learned for take in self.golden.takes):
+            return self.squares
+        steps, variances = np.diff(self.golden.scaled, axis=0), 1 / self.golden.weights
+        return float(((steps**2).sum(axis=1) / (variances[:-1] + variances[1:])).sum())
+
 
 class Sampler:
     def __init__(self, pairing: Pairing, reworded: Collection[str] = ()) -> None:

@@ -24,7 +24,7 @@ _MOST_FOR_A_SCRIPT, _MOST_FOR_FREE_WORDING = 0.01, 0.004
 # Golden takes are blended with two made-up ones of a steady voice.
 _STEADY_VOICE, _PRIOR_DEGREES = 0.25, 2
 # Doubt about a voice that is noisier than the default is not let run as far as Student's t would.
-_WIDENING_DEGREES = 5
+_WIDENING_DEGREES, _MOST_DOUBT = 5, 1.6
 # In a short line one odd word or pause outweighs the rest, and a few takes may not have shown one.
 # So this many seconds, over its length, is the share of the default that it keeps.
 _SLIP_SECONDS, _MOST_SLIP = 1.6, 0.75
@@ -71,12 +71,15 @@ def reach(noise: Noise, samples: Sequence[Sample], alpha: float) -> float:
     default = _critical_with_known_noise(alpha, noise.dimensions)
     if not (degrees := sum(each.degrees for each in samples)):
         return default
-    squares = sum(each.squares for each in samples) + _PRIOR_DEGREES * _STEADY_VOICE**2
-    seen = math.sqrt(squares / (degrees + _PRIOR_DEGREES))
-    most = seen * _critical(alpha, noise.dimensions, degrees + _PRIOR_DEGREES)
-    least = seen * _critical(
-        alpha, noise.dimensions, (degrees + _WIDENING_DEGREES) * noise.dimensions
-    )
+
+    def seen(squares: float) -> float:
+        return math.sqrt((squares + _PRIOR_DEGREES * _STEADY_VOICE**2) / (degrees + _PRIOR_DEGREES))
+
+    cautious = _critical(alpha, noise.dimensions, degrees + _PRIOR_DEGREES)
+    bold = _critical(alpha, noise.dimensions, (degrees + _WIDENING_DEGREES) * noise.dimensions)
+    bold = min(bold, _MOST_DOUBT * default)
+    most = cautious * seen(sum(each.squares for each in samples))
+    least = bold * seen(sum(each.squares_less_trend for each in samples))
     slip = min(_MOST_SLIP, _SLIP_SECONDS / max(0.1, sum(each.seconds for each in samples)))
     return max(min(default, most), least, max(noise.steadiest, slip) * default)
 
