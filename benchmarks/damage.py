@@ -48,6 +48,13 @@ def resampled(samples, rate, to):
     return soxr.resample(samples, rate, to)
 
 
+def resampled_in_chunks(samples, rate, period):
+    """From half as high a rate again, by a resampler that forgets each chunk's end."""
+    high, size = soxr.resample(samples, rate, 1.5 * rate), 3 * round(period * rate / 2)
+    chunks = np.split(high, range(size, len(high), size))
+    return np.concatenate([soxr.resample(chunk, 3, 2) for chunk in chunks])
+
+
 def band_limited(samples, rate, hertz=4000):
     return soxr.resample(soxr.resample(samples, rate, 2 * hertz), 2 * hertz, rate)
 

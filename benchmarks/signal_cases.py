@@ -117,6 +117,9 @@ CASES = (
         (-3, -9),
     ),
     Case("WAV headers, s apart", "click", _by(d.wav_headers), (0.5,)),
+    Case(
+        "Chunks resampled one by one, s", "click", _by(d.resampled_in_chunks), (0.02,), (0.1, 0.25)
+    ),
     Case("Metadata at the end, s", "click", _by(d.trailer), (0.038,), (0.01, 0.002)),
     Case("Samples lost every 200 ms, ms", "click", _lost_samples, (), (2,)),
     Case(

@@ -7,6 +7,7 @@ import pytest
 import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.signal import lfilter
 
 from benchmarks import damage
 from benchmarks.signal_cases import CASES, OWN
@@ -125,6 +126,23 @@ def test_seams_are_one_finding_with_a_period_and_a_cause():
     assert fault.period == pytest.approx(0.325, abs=0.001)
     assert 18 <= fault.count <= 26
     assert fault.value == pytest.approx(5, abs=1.5)
+
+
+@pytest.mark.parametrize("rate", [8000, 16_000])
+@pytest.mark.parametrize("period", [0.02, 0.08])
+def test_chunks_that_are_resampled_one_by_one_are_clicks_with_their_period(rate, period):
+    whole = damage.resampled(LONG, RATE, rate)
+    assert not faults(whole, rate)
+    (fault,) = faults(damage.resampled_in_chunks(whole, rate, period), rate)
+    assert (fault.kind, fault.period) == ("click", pytest.approx(period))
+    assert "resampled one by one" in fault.cause
+
+
+@pytest.mark.parametrize("hertz", [80, 100, 125])
+def test_the_pulses_of_one_flat_pitch_are_no_seams(hertz):
+    pulses = np.arange(len(GOOD)) % (RATE // hertz) == 0
+    vowel = lfilter([1], [1, -1.7, 0.8], pulses) * np.hanning(len(GOOD))
+    assert not faults(0.1 * vowel, kinds="click")
 
 
 def test_headers_are_one_finding_with_a_period_and_a_cause():

@@ -32,6 +32,8 @@ class Impulse(NamedTuple):
     prominence: float
     """In dB. The plosives of synthetic voices stay under about 12."""
     stray: Stray | None = None
+    period: float | None = None
+    """Where it is a seam, the length of the chunks."""
 
 
 def find_impulses(piece: Piece) -> list[Impulse]:
@@ -45,7 +47,7 @@ def find_impulses(piece: Piece) -> list[Impulse]:
         score = (max(score, 0.0) if each.stray else score) + each.bonus
         if score > _WEAKEST_KEPT:
             found.append(Impulse(piece.time(each.first), piece.time(each.last), score, each.stray))
-    return sorted(found, key=lambda impulse: impulse.start)
+    return found
 
 
 class _Candidate(NamedTuple):

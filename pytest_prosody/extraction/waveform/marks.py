@@ -14,6 +14,7 @@ from pytest_prosody.extraction.waveform.impulses import Impulse, find_impulses
 from pytest_prosody.extraction.waveform.misread import Encoding, true_encoding
 from pytest_prosody.extraction.waveform.pieces import pieces
 from pytest_prosody.extraction.waveform.replays import Replay, find_replays
+from pytest_prosody.extraction.waveform.seams import find_seams
 from pytest_prosody.extraction.waveform.steadiness import STEP_SECONDS, Steadiness, find_steadiness
 
 _VOWEL_FRAMES, _STRESS_DB = 8, 5.0
@@ -29,6 +30,7 @@ class Marks:
     gaps: tuple[Gap, ...]
     dips: tuple[float, ...]
     impulses: tuple[Impulse, ...]
+    seams: tuple[Impulse, ...]
     ceilings: tuple[Ceiling, ...]
     replays: tuple[Replay, ...]
     echoes: tuple[Echo, ...]
@@ -45,19 +47,21 @@ def _reference(levels: NDArray[np.float64]) -> float:
     return max(loud_level(levels), vowel - _STRESS_DB, _QUIETEST_DBFS)
 
 
-@feature(version=16, uses=(levels,))
+@feature(version=17, uses=(levels,))
 def marks(turn: Turn) -> Marks:
     clip, loud = turn.clip, _reference(levels(turn))
     scale = 10 ** (loud / 20)
     gaps: list[Gap] = []
     dips: list[float] = []
     impulses: list[Impulse] = []
+    seams: list[Impulse] = []
     ceilings: list[Ceiling] = []
     for piece in pieces(clip, scale, margin=LONGEST_GAP_SECONDS + 0.1):
         hard, soft = find_gaps_and_dips(piece)
         gaps += (each for each in hard if piece.owns(each.start))
         dips += filter(piece.owns, soft)
         impulses += (each for each in find_impulses(piece) if piece.owns(each.start))
+        seams += (each for each in find_seams(piece) if piece.owns(each.start))
         ceilings += find_ceilings(piece)
     steadiness = find_steadiness(clip.samples, scale)
     loudest = round(int(steadiness.blast.argmax()) * STEP_SECONDS * clip.rate)
@@ -66,6 +70,7 @@ def marks(turn: Turn) -> Marks:
         tuple(gaps),
         tuple(dips),
         tuple(impulses),
+        tuple(seams),
         tuple(ceilings),
         tuple(find_replays(clip.samples, scale)),
         tuple(find_echoes(clip.samples, scale)),

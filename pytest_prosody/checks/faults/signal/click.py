@@ -24,6 +24,8 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
     sure = [each.prominence > limit for each in impulses]
     members, period = recurrence([each.start for each in impulses], sure, _TIMING_SECONDS)
     clicks = [impulses[index] for index in members]
+    if seams := marks(turn).seams:
+        clicks, period = _distinct([*clicks, *seams]), seams[0].period
     worst = max((each.prominence for each in clicks or impulses), default=0.0)
     worst = max(0.0, worst + _BEAT_DB * bool(period))
     return Finding(worst, [_hit(turn, clicks, period, worst)] if clicks and worst > limit else [])
@@ -32,7 +34,7 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
 def _distinct(impulses: Iterable[Impulse]) -> list[Impulse]:
     """A burst's edges and peaks are one click."""
     kept: list[Impulse] = []
-    for each in impulses:
+    for each in sorted(impulses, key=lambda impulse: impulse.start):
         if kept and each.start < kept[-1].end + _SAME_CLICK_SECONDS:
             each = max(kept.pop(), each, key=lambda impulse: impulse.prominence)
         kept.append(each)
@@ -58,7 +60,7 @@ def _cause(turn: Turn, clicks: Sequence[Impulse], period: float | None) -> str |
     if strays.total() >= len(clicks) / 3:
         return _CAUSES[strays.most_common()[0][0]]
     if period:
-        return "chunks do not join smoothly, or each has a header that is played as samples"
+        return "chunks are resampled one by one or do not join, or each has a header that is played"
     at_an_end = min(clicks[0].start, turn.duration - clicks[0].end) < _SAME_CLICK_SECONDS
     if len(clicks) == 1 and at_an_end:
         return "a header or metadata is played as samples"
