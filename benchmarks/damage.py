@@ -174,6 +174,12 @@ def byte_shifted(samples, rate, at=0.0):
     return _from_pcm(pcm[:cut] + b"\0" + pcm[cut:-1])
 
 
+def odd_chunks(samples, rate, period):
+    """Chunks of an odd number of bytes are each read alone, so every other one is out of step."""
+    data, size = _pcm(samples).tobytes(), 2 * round(period * rate) + 1
+    return np.concatenate([_from_pcm(data[at : at + size]) for at in range(0, len(data), size)])
+
+
 def misread(samples, rate, written):
     """Written as "big_endian", "unsigned", "float32", "mulaw" or "alaw"; read as 16-bit PCM."""
     if written in ("mulaw", "alaw"):

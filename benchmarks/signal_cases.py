@@ -138,6 +138,7 @@ CASES = (
         lambda x, rate, at, _, seed: d.byte_shifted(x, rate, min(at, 1)),
         ("one",),
     ),
+    Case("Chunks of an odd length, s", "noise", _by(d.odd_chunks), (0.085, 0.02, 0.3)),
     Case("Misread", "noise", _by(d.misread), ("big_endian", "float32", "unsigned", "mulaw")),
     Case("Full-scale noise after, s", "noise", _noise_after, (16, 1)),
     Case("Static in place, s", "noise", _in_place("pink"), (2,), (1, 0.5)),

@@ -155,6 +155,7 @@ def test_headers_are_one_finding_with_a_period_and_a_cause():
     ("audio", "start", "cause"),
     [
         (damage.byte_shifted(GOOD, RATE, 2.6), 2.6, "one byte out of step"),
+        (damage.odd_chunks(GOOD, RATE, 0.085), 0.1, "one byte out of step"),
         (damage.misread(GOOD, RATE, "big_endian"), 0, "byte order"),
         (damage.misread(GOOD, RATE, "float32"), 0, "32-bit floats"),
         (damage.misread(GOOD, RATE, "unsigned"), 0, "unsigned"),

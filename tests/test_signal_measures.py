@@ -114,6 +114,15 @@ def test_noise_floor_is_the_noise_under_the_speech_however_it_is_padded(snr):
     assert coded[0] == pytest.approx(coded[1], abs=1)
 
 
+@pytest.mark.parametrize("start", [0, 3, 5])
+def test_hiss_in_a_part_of_a_turn_is_its_noise_floor(start):
+    clean, part = samples(SHORT[1]), np.s_[start * RATE : (start + 4) * RATE]
+    noisy = clean.copy()
+    noisy[part] = damage.with_noise(clean, RATE, 20)[part]
+    assert value("noise_floor", noisy) == pytest.approx(21, abs=3)
+    assert named(*(Audio(each, sample_rate=RATE) for each in (noisy, clean))) == {"noise_floor"}
+
+
 @pytest.mark.parametrize("seconds", [0.4, 2.0])
 def test_leading_silence_waits_for_speech_through_hiss_and_a_click(seconds):
     late = damage.with_noise(damage.padded(samples(SHORT[1]), RATE, seconds), RATE, 25)

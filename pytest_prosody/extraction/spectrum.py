@@ -16,7 +16,8 @@ PADDING_DB = 70
 """What lies further under the speech is not the voice's own sound."""
 
 _BLOCK_FRAMES, _BLOCK_STEP = 20, 5
-_LOUD_FRAMES = 15
+_LOUD_FRAMES, _STRETCH_FRAMES = 15, 125
+_QUIETEST, _TROUGHS = 0.02, 0.1
 _PART_FRAMES, _MOST_PARTS = 25, 16
 _SPEECH_DB, _VOWEL_DB, _ENVELOPE_DEPTH_DB = 25, 20, 50
 # The bands of speech, of a vowel and of a sibilant.
@@ -40,12 +41,14 @@ class Spectrum:
     """What each band stays under for a tenth of the time."""
     background: Powers
     """What is left in each zone at its quietest."""
+    stretches: Powers
+    """(2, stretches, zones): the same in every few seconds, and what it stays under for a tenth."""
     envelopes: Powers
     """The mean log spectrum of the vowels, without their level, in each of a few equal parts."""
     vowel_seconds: float
 
 
-@feature(version=6)
+@feature(version=7)
 def spectrum(turn: Turn) -> Spectrum | None:
     """None for digital silence."""
     bands, weighted = band_powers(turn.clip)
@@ -55,7 +58,7 @@ def spectrum(turn: Turn) -> Spectrum | None:
         return None
     speech = speaking.astype(np.float32) @ bands / np.float32(speaking.sum())
     live = _live(total, speech.sum())
-    zones = in_zones(bands)
+    zones = in_zones(bands)[live]
     blocks = sliding_window_view(weighted, min(_BLOCK_FRAMES, len(weighted)))[::_BLOCK_STEP]
     parts = min(_MOST_PARTS, max(1, len(vowels) // _PART_FRAMES))
     return Spectrum(
@@ -63,8 +66,9 @@ def spectrum(turn: Turn) -> Spectrum | None:
         blocks=blocks.mean(axis=1),
         speech=speech,
         speech_seconds=int(speaking.sum()) * HOP_SECONDS,
-        troughs=_quantile(bands[live], 0.1),
-        background=_quantile(zones[live], 0.02),
+        troughs=_quantile(bands[live], _TROUGHS),
+        background=_quantile(zones.copy(), _QUIETEST),
+        stretches=_stretches(zones),
         envelopes=np.array([part.mean(axis=0) for part in np.array_split(vowels, parts)]),
         vowel_seconds=len(vowels) * HOP_SECONDS,
     )
@@ -96,6 +100,14 @@ def _live(total: Powers, speech: float) -> NDArray[np.bool_]:
     silent = total < speech * 10 ** (-PADDING_DB / 10)
     near = sliding_window_view(np.pad(silent, 2), 5).any(axis=1)
     return np.asarray(~silent if near.all() else ~near)
+
+
+def _stretches(zones: Powers) -> Powers:
+    """They overlap by half or more, and reach both ends. A shorter turn has none."""
+    count = 2 * len(zones) // _STRETCH_FRAMES if len(zones) > _STRETCH_FRAMES else 0
+    starts = np.linspace(0, len(zones) - _STRETCH_FRAMES, count).astype(int)
+    frames = zones[np.arange(_STRETCH_FRAMES)[:, None] + starts]
+    return np.array([_quantile(frames, share) for share in (_QUIETEST, _TROUGHS)])
 
 
 def _quantile(columns: Powers, share: float) -> Powers:

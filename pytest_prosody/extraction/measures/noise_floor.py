@@ -1,4 +1,4 @@
-"""How far the background lies under the speech."""
+"""How far the background lies under the speech, where it is loudest."""
 
 from functools import partial
 
@@ -23,6 +23,8 @@ _AUDIBILITY = np.where(ZONE_STARTS == 0, 0.1, 1.0)
 # Noise fills every trough alike. In a take with no pause, the quietest moment may be a breath or
 # the tail of a word, and lies well under the others.
 _STEADY_DB, _EVIDENCE = (2, 4), (1.0, 0.15)
+# A few seconds often have no pause, so they count only where they are steadier still.
+_STEADY_STRETCH_DB = 1.5
 
 
 def _of_take(turn: Turn) -> Reading:
@@ -33,6 +35,11 @@ def _of_take(turn: Turn) -> Reading:
         [found.speech.sum(), found.background @ _AUDIBILITY, troughs @ _AUDIBILITY]
     )
     evidence = float(np.interp(usual - background, _STEADY_DB, _EVIDENCE))
+    quietest, troughs = decibels(found.stretches @ _AUDIBILITY)
+    # Noise may start or stop within a turn.
+    noisiest = quietest[troughs - quietest < _STEADY_STRETCH_DB].max(initial=background)
+    if noisiest > max(background, usual):
+        background, evidence = noisiest, 1.0
     return Reading(
         value=float(speech - background), seconds=found.speech_seconds, evidence=evidence
     )

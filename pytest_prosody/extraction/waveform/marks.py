@@ -11,7 +11,7 @@ from pytest_prosody.extraction.waveform.ceilings import Ceiling, find_ceilings
 from pytest_prosody.extraction.waveform.echoes import Echo, find_echoes
 from pytest_prosody.extraction.waveform.gaps import LONGEST_GAP_SECONDS, Gap, find_gaps_and_dips
 from pytest_prosody.extraction.waveform.impulses import Impulse, find_impulses
-from pytest_prosody.extraction.waveform.misread import Encoding, true_encoding
+from pytest_prosody.extraction.waveform.misread import Encoding, shifted_frames, true_encoding
 from pytest_prosody.extraction.waveform.pieces import pieces
 from pytest_prosody.extraction.waveform.replays import Replay, find_replays
 from pytest_prosody.extraction.waveform.seams import find_seams
@@ -35,6 +35,8 @@ class Marks:
     replays: tuple[Replay, ...]
     echoes: tuple[Echo, ...]
     steadiness: Steadiness
+    shifted: tuple[float, ...]
+    """Moments at which the bytes are one out of step."""
     encoding: Encoding | None
     """What the bytes of the loudest static really are."""
 
@@ -47,7 +49,7 @@ def _reference(levels: NDArray[np.float64]) -> float:
     return max(loud_level(levels), vowel - _STRESS_DB, _QUIETEST_DBFS)
 
 
-@feature(version=17, uses=(levels,))
+@feature(version=18, uses=(levels,))
 def marks(turn: Turn) -> Marks:
     clip, loud = turn.clip, _reference(levels(turn))
     scale = 10 ** (loud / 20)
@@ -56,6 +58,7 @@ def marks(turn: Turn) -> Marks:
     impulses: list[Impulse] = []
     seams: list[Impulse] = []
     ceilings: list[Ceiling] = []
+    shifted: list[float] = []
     for piece in pieces(clip, scale, margin=LONGEST_GAP_SECONDS + 0.1):
         hard, soft = find_gaps_and_dips(piece)
         gaps += (each for each in hard if piece.owns(each.start))
@@ -63,6 +66,7 @@ def marks(turn: Turn) -> Marks:
         impulses += (each for each in find_impulses(piece) if piece.owns(each.start))
         seams += (each for each in find_seams(piece) if piece.owns(each.start))
         ceilings += find_ceilings(piece)
+        shifted += filter(piece.owns, shifted_frames(piece))
     steadiness = find_steadiness(clip.samples, scale)
     loudest = round(int(steadiness.blast.argmax()) * STEP_SECONDS * clip.rate)
     return Marks(
@@ -75,5 +79,6 @@ def marks(turn: Turn) -> Marks:
         tuple(find_replays(clip.samples, scale)),
         tuple(find_echoes(clip.samples, scale)),
         steadiness,
-        true_encoding(clip.read(loudest, loudest + clip.rate // 8)),
+        tuple(shifted),
+        "shifted" if shifted else true_encoding(clip.read(loudest, loudest + clip.rate // 8)),
     )

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_prosody.audio.clip import Samples
-from pytest_prosody.extraction.waveform.pieces import Piece
+from pytest_prosody.extraction.waveform.pieces import Piece, framed
 
 Stray = Literal["header", "overflow"]
 Encoding = Literal["shifted", "unsigned", "float"]
@@ -15,6 +15,8 @@ Encoding = Literal["shifted", "unsigned", "float"]
 _FULL_SCALE = 32768
 _RIFF, _WAVE = (np.frombuffer(tag, "<i2") / _FULL_SCALE for tag in (b"RIFF", b"WAVE"))
 _SMOOTH, _ROUGH = 0.6, 0.9
+# Bytes that are out of step fill the whole scale evenly, which gives 0.58.
+_SHIFTED_RMS, _SHIFTED_FRAME = 0.4, 256
 
 
 def stray_bytes(piece: Piece) -> Iterator[tuple[int, Stray]]:
@@ -36,6 +38,14 @@ def stray_bytes(piece: Piece) -> Iterator[tuple[int, Stray]]:
     if len(wraps) > max(1, len(jumps) / 4):
         apart = np.diff(wraps, prepend=-piece.rate) > piece.rate / 50
         yield from ((at, "overflow") for at in wraps[apart].tolist())
+
+
+def shifted_frames(piece: Piece) -> Iterator[float]:
+    """The times at which bytes are out of step, which may last only until the next odd chunk."""
+    frames = framed(piece.samples, _SHIFTED_FRAME)
+    for index in np.flatnonzero(frames.std(axis=1) * piece.scale > _SHIFTED_RMS).tolist():
+        if true_encoding(frames[index] * np.float32(piece.scale)) == "shifted":
+            yield piece.time((index + 0.5) * _SHIFTED_FRAME)
 
 
 def true_encoding(samples: Samples) -> Encoding | None:

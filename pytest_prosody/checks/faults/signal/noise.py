@@ -50,6 +50,7 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
         ("static", steady.blast - _BRIEFEST_DB, BLAST_STEPS),
         ("static", steady.static - _BRIEF_DB, STATIC_STEPS),
         ("static", steady.hiss, HISS_STEPS),
+        ("static", _shifted(marks(turn)), 1),
         ("a tone", np.maximum(steady.tone, _whine(turn)), TONE_STEPS),
         (_OTHER_SOUND, _other_sound(steady.level, speech), _OTHER_SOUND_STEPS),
         (_OTHER_SOUND, steady.floor, FLOOR_STEPS),
@@ -62,6 +63,14 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
         lasting = np.convolve(heard > limit, np.ones(steps))[: len(heard)] > 0
         covered[name] = covered.get(name, False) | lasting
     return Finding(worst, [_hit(turn, covered, speech, worst)] if worst > limit else [])
+
+
+def _shifted(found: Marks) -> Levels:
+    """Bytes that are out of step are known as such, so a moment of them is enough."""
+    levels = np.full_like(found.steadiness.level, NONE)
+    steps = (np.array(found.shifted) / STEP_SECONDS).astype(int)
+    levels[steps] = found.steadiness.level[steps]
+    return levels
 
 
 def _whine(turn: Turn) -> float:
