@@ -119,6 +119,50 @@ def test_baselines_are_adopted_from_a_ci_run(suite, capsys):
     assert "--root" in capsys.readouterr().err
     assert main(["baselines", "adopt", "ci.json"]) == 0
     assert stored(suite) == expected
+    assert main(["baselines", "adopt", "ci.json"]) == 0
+
+
+def test_adopting_never_replaces_a_baseline_that_the_run_did_not_see(suite, monkeypatch, capsys):
+    only = "test_voice.py::test_voice"
+    suite.runpytest_subprocess(only, "--prosody-update")
+    judged_by = voice_file(suite).read_text()
+    with monkeypatch.context() as patch:
+        patch.setenv("VOICE", "reply_male")
+        suite.runpytest_subprocess(only, "--prosody-json=ci.json").assert_outcomes(failed=1)
+    suite.runpytest_subprocess(only, "--prosody-learn")
+    learned = stored(suite)
+    assert main(["baselines", "adopt", "ci.json"]) == 2
+    assert "not the baseline that this run was judged by" in capsys.readouterr().err
+    assert stored(suite) == learned
+    voice_file(suite).write_text(judged_by, newline="\r\n")
+    assert main(["baselines", "adopt", "ci.json"]) == 0
+    assert "  f0_mean: " in capsys.readouterr().out
+
+
+def test_tests_outside_the_root_folder_may_share_a_node_id(project):
+    test = "def test_it(prosody): prosody.assert_no_drift('clips/refund.flac', metrics='pitch')"
+    project.makepyfile(**{"en/test_a": test, "en/test_b": test})
+    project.makefile(".ini", **{"ci/pytest": "[pytest]"})
+    arguments = ("-c", "ci/pytest.ini", "en/test_a.py", "en/test_b.py", "--prosody-json=r.json")
+    project.runpytest_subprocess(*arguments, "--prosody-update", "--prosody-prune")
+    checks = json.loads((project.path / "r.json").read_bytes())["checks"]
+    assert [each["test"] for each in checks] == ["en/test_a.py::test_it", "en/test_b.py::test_it"]
+    assert len(list(project.path.glob("en/__prosody__/*/*"))) == 2
+
+
+@pytest.mark.skipif(pytest.version_tuple < (9,), reason="subtests came with pytest 9")
+@pytest.mark.parametrize("workers", ["-n0", "-n1"])
+def test_subtests_keep_their_baselines_under_reruns(project, workers):
+    project.makepyfile("""
+        def test_it(prosody, subtests):
+            for clip in ("refund", "greeting"):
+                with subtests.test(clip):
+                    prosody.assert_no_drift(f"clips/{clip}.flac", metrics="pitch", name=clip)
+    """)
+    for option in ("--prosody-update", "--prosody-prune"):
+        result = project.runpytest_subprocess("--reruns=1", workers, option)
+        assert (result.ret, len(stored(project))) == (0, 2)
+        assert "rerun" not in result.parseoutcomes()
 
 
 def test_a_test_that_breaks_outside_its_checks_has_nothing_to_adopt(project):

@@ -2,12 +2,14 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from pytest_prosody import Audio, ProsodyError, Settings, compare
 from pytest_prosody.checks.drift.baseline_files import BaselineFile
+from pytest_prosody.checks.drift.lines import Script
 from pytest_prosody.checks.drift.storing import Policy, use_baseline
 from speech import CLIPS, RATE, REPLY, ROOT, SHORT, altered, samples, synthesised, text_of
 
@@ -178,7 +180,52 @@ def test_a_changed_script_fails_until_the_update_which_keeps_what_was_learned(ru
 def test_a_test_whose_only_line_is_rewritten_is_stored_by_the_update(run, file):
     run(REFUND, update=True)
     run(GOODBYE, update=True)
-    assert texts(file) == [GOODBYE.text]
+    assert "paired by text" in run(GOODBYE).notes[0]
+    assert texts(file) == [GOODBYE.text, REFUND.text]
+
+
+def test_updates_neither_lose_nor_keep_rewriting_the_takes_of_a_free_agent(run, file):
+    for first in (0, 3):
+        run(reworded(first, first + 1, first + 2), "pitch", update=True)
+    assert set(texts(file)) == {f"Reply {number}" for number in range(6)}
+    before = file.path.read_bytes()
+    run(reworded(6, 7, 8), "pitch", update=True)
+    assert file.path.read_bytes() == before
+
+
+@pytest.mark.parametrize("runs", [1, 5])
+def test_a_rewritten_script_that_was_learned_as_free_wording_is_stored_by_the_update(run, runs):
+    script = reworded(0, 4, 5)
+    run(reworded(0, 1, 2), "pitch", update=True)
+    for _ in range(runs):
+        run(script, "pitch", learn=True)
+    assert run(script[1:], "pitch").passed
+    run(script, "pitch", update=True)
+    assert run(script, "pitch").passed
+    assert not run(script[1:], "pitch").passed
+
+
+def test_accepting_one_line_that_moves_the_mean_keeps_what_the_others_learned(run, file):
+    lower = Audio(samples(SHORT[1]), sample_rate=round(RATE * 0.8), text=REFUND.text)
+    run([GREETING, REFUND, GOODBYE], update=True)
+    run([GREETING, REFUND, GOODBYE], learn=True)
+    assert run([GREETING, lower, GOODBYE])["f0_mean"].fails
+    run([GREETING, lower, GOODBYE], update=True)
+    assert texts(file) == [*[GREETING.text] * 2, REFUND.text, *[GOODBYE.text] * 2]
+    assert run([GREETING, lower, GOODBYE]).passed
+
+
+@pytest.mark.parametrize("with_text", [True, False])
+def test_lines_that_a_merge_gave_one_name_keep_their_own_learned_takes(run, file, with_text):
+    script = [GREETING, REFUND] if with_text else SHORT[:2]
+    run(script, update=True)
+    merged = file.read()
+    file.write(replace(merged, takes=[replace(take, name="turn 1") for take in merged.takes]))
+    run(script, learn=True)
+    lines = Script(file.read().takes).lines
+    assert [[take.heard for take in line.golden] for line in lines] == [
+        [take.heard] * 2 for take in merged.takes
+    ]
 
 
 def test_a_released_baseline_is_judged_on_what_it_holds_and_gains_the_rest(run, file):

@@ -122,7 +122,10 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for 
         (CASE + "  - {name: a, audio: b.wav}", ":4: The name 'a' is also on line 2"),
         (CASE + "    marks: [skipif: 'False']", ":4: .*`skip` or `xfail` with a reason"),
         ("cases: [{name: 'a::b', audio: a.wav}]", ":1: .*no '::'"),
-        (CASE + "\tfaults: true", ":4: "),
+        (CASE + "\tfaults: true", ":4: .*Indent with spaces"),
+        (CASE + "    golden: *.wav", ":4: .*quote a value"),
+        (CASE + "    text: Note: we close at nine", ":4: .*quote a value"),
+        (CASE + "    bounds: {speech_rate: 150-220}", r":4: speech_rate: .*\[low, high\]"),
         (CASE + "    marks: [{xfail: {condition: 'exit()'}}]", ":4: "),
         (CASE + "    golden: !!python/object/apply:os.getcwd []", ":4: could not determine"),
         (
@@ -145,6 +148,17 @@ def test_text_stays_text_however_it_was_saved(tmp_path, encoding):
     (tmp_path / "a.yaml").write_bytes(content.encode(encoding))
     found = [(case.name, case.audio, case.text) for case, _ in load_suite(tmp_path / "a.yaml")]
     assert found == [("010", "é.wav", "no"), ("b", "b", "12:30")]
+
+
+def test_each_text_of_a_list_stays_text(tmp_path):
+    (tmp_path / "a.yaml").write_text(CASE + "    text: [Yes, 010, 12:30]")
+    assert load_suite(tmp_path / "a.yaml")[0].case.text == ["Yes", "010", "12:30"]
+
+
+def test_args_that_do_not_fit_their_fixture_are_named(suite):
+    suite.makefile(".prosody.yaml", voices=SUITE.replace("{line: greeting}", "{text: greeting}"))
+    result = suite.runpytest_subprocess("-k", "greeting")
+    result.stdout.fnmatch_lines(["The `args` do not fit the fixture 'synthesize': *'text'*"])
 
 
 def test_the_published_schema_is_current_and_checks_suites():

@@ -30,8 +30,8 @@ def finish(
     return finished
 
 
-def adopt(records: Iterable[AnyRecord], root: Path) -> list[Path]:
-    """Write the baselines that --prosody-update would have written in the run that gave these."""
+def adopt(records: Iterable[AnyRecord], root: Path) -> dict[Path, Sequence[str]]:
+    """Write what --prosody-update would have written in the run, and give what that changes."""
     wanted = []
     for name, use, proposal in _adoptable(records):
         file = use.file(root.absolute(), name)
@@ -42,11 +42,20 @@ def adopt(records: Iterable[AnyRecord], root: Path) -> list[Path]:
                 f"{use.test_file} is not a file in {root.absolute()}. "
                 "Give pytest's root folder with --root."
             )
-        file.read()  # One in a newer format must not be replaced.
-        wanted.append((file, proposal))
-    for file, proposal in wanted:
+        now = file.read()  # One in a newer format must not be replaced.
+        if (
+            now
+            and use.replaces is not None
+            and now.digest() not in (use.replaces, proposal.digest())
+        ):
+            raise StoredDataError(
+                f"{file.path} is not the baseline that this run was judged by, so nothing was "
+                "written. Run the tests again on the current files, or delete it to replace it."
+            )
+        wanted.append((file, proposal, use.changes))
+    for file, proposal, _ in wanted:
         file.write(proposal)
-    return [file.path for file, _ in wanted]
+    return {file.path: changes for file, _, changes in wanted}
 
 
 def _adoptable(records: Iterable[AnyRecord]) -> Iterator[tuple[str, BaselineUse, Baseline]]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,11 +10,11 @@ import pytest
 
 from pytest_prosody.errors import ProsodyError
 from pytest_prosody.options import OUTPUT_OPTIONS, among
+from pytest_prosody.plugin.attempt import Attempt, last_line
 from pytest_prosody.plugin.coverage import Coverage
 from pytest_prosody.plugin.options import given_options
 
 if TYPE_CHECKING:
-    from pytest_prosody.checks.records import AnyRecord, Outcome
     from pytest_prosody.reporting.outputs import Outputs
     from pytest_prosody.reporting.run_results import RunResults
     from pytest_prosody.settings import Settings
@@ -27,9 +26,7 @@ class Run:
         self.options = given_options(config)
         self.report_only = "report_only" in self.options
         self._is_worker = hasattr(config, "workerinput")
-        self._unfinished: dict[str, list[dict[str, Any]]] = defaultdict(list)
-        self._records: dict[str, list[AnyRecord]] = {}
-        self._outcomes: dict[str, Outcome] = {}
+        self._attempts: dict[str, Attempt] = {}
         self._crashes: dict[str, str] = {}
         self._last_begun = "collection"
         self._coverage = Coverage()
@@ -68,7 +65,7 @@ class Run:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            self._crashes[report.nodeid] = _last_line(report)
+            self._crashes[report.nodeid] = last_line(report)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -84,29 +81,16 @@ class Run:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if self._is_worker:
             return
-        test = report.nodeid
-        if report.when == "setup":  # A rerun replaces the earlier attempt.
-            for earlier in (self._unfinished, self._records, self._crashes):
-                earlier.pop(test, None)
-            self._outcomes[test] = "passed"
-        if (outcome := _outcome(report)) != "passed" and self._outcomes.get(test) != "failed":
-            self._outcomes[test] = outcome
-        failed_by = getattr(report, "prosody_failed_by", None)
-        if records := getattr(report, "prosody_records", None):
-            # A function stops at the check that fails it. A case runs them all first, and so may
-            # a test that gathers their failures and asserts on those.
-            is_the_last = failed_by == "check" and report.fspath.endswith(".py")
-            stopped = 0 if not failed_by else 1 if is_the_last else len(records)
-            self._unfinished[test] += [
-                {**record, "caught": index < len(records) - stopped}
-                for index, record in enumerate(records)
-            ]
-        if report.failed and not (records and failed_by == "check"):
-            self._crashes.setdefault(test, _last_line(report))
+        # The report of a worker that died is made elsewhere, and has no number.
+        test, number = getattr(report, "prosody_attempt", (report.nodeid, None))
+        attempt = self._attempts.get(test)
+        if attempt is None or number not in (None, attempt.number):
+            attempt = self._attempts[test] = Attempt(number)  # A rerun replaces the earlier one.
+        attempt.add(report, is_function=test.partition("::")[0].endswith(".py"))
         if place := getattr(report, "prosody_place", None):
-            self._coverage.add(**place, passed=self._outcomes[test] == "passed")
-        if report.when == "teardown" and test in self._unfinished:
-            self._finish(test, self._outcomes[test])
+            self._coverage.add(**place, passed=attempt.outcome == "passed")
+        if report.when == "teardown":
+            attempt.finish(attempt.outcome, self.config.rootpath, self.report_only)
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self._last_begun = nodeid
@@ -116,19 +100,13 @@ class Run:
         if excinfo.type in (KeyboardInterrupt, pytest.exit.Exception):
             self._crashes[self._last_begun] = "The run was interrupted, and no later test ran."
 
-    def _finish(self, test: str, outcome: Outcome) -> None:
-        from pytest_prosody.checks.keeping import finish
-        from pytest_prosody.checks.records import from_plain
-
-        records = list(map(from_plain, self._unfinished.pop(test)))
-        self._records[test] = finish(records, outcome, self.config.rootpath, self.report_only)
-
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        for test in list(self._unfinished):  # The run was interrupted, or a worker died.
-            self._finish(test, "failed")
+        attempts = self._attempts.values()
+        for attempt in attempts:  # The run may have been interrupted, or a worker may have died.
+            attempt.finish("failed", self.config.rootpath, self.report_only)
         asked = bool(among(OUTPUT_OPTIONS, self.options)) or "prune" in self.options
         idle = self._is_worker or self.config.getoption("collectonly")
-        if idle or not (self._records or self._coverage.passed or asked):
+        if idle or not (any(each.records for each in attempts) or self._coverage.passed or asked):
             return
         try:
             for line in self._conclude(session):
@@ -154,8 +132,10 @@ class Run:
         from pytest_prosody.reporting.run_results import RunResults
 
         # Sorted, since workers finish in any order.
-        records = [record for test in sorted(self._records) for record in self._records[test]]
-        crashes = dict(sorted(self._crashes.items()))
+        attempts = sorted(self._attempts.items())
+        records = [record for _, each in attempts for record in each.records]
+        own = {test: each.crash for test, each in attempts if each.crash is not None}
+        crashes = dict(sorted((own | self._crashes).items()))
         return RunResults(records, crashes, self.report_only, self.config.rootpath)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
@@ -163,19 +143,6 @@ class Run:
             terminalreporter.write_sep("=", "prosody")
             for line in self._summary:
                 terminalreporter.write_line(line)
-
-
-def _outcome(report: pytest.TestReport) -> Outcome:
-    if hasattr(report, "wasxfail"):
-        return "xpassed" if report.passed else "xfailed"
-    # An attempt that will be rerun is none of the three.
-    return "passed" if report.passed else "skipped" if report.skipped else "failed"
-
-
-def _last_line(report: pytest.TestReport | pytest.CollectReport) -> str:
-    crash = getattr(report.longrepr, "reprcrash", None)
-    lines = crash.message.splitlines()[:1] if crash else report.longreprtext.splitlines()[-1:]
-    return "".join(lines)[:300]
 
 
 RUN = pytest.StashKey[Run]()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cached_property, partial
@@ -25,7 +26,7 @@ class RunningTest:
         self.run = item.config.stash[RUN]
         self.in_shared_fixture = False
         self._runner: Runner | None = None
-        self._sent = 0
+        self._attempt = self._sent = 0
         self._properties: set[str] = set()
 
     @property
@@ -36,7 +37,19 @@ class RunningTest:
             node.name for node in chain if isinstance(node, pytest.Class | pytest.Item)
         )
 
+    @cached_property
+    def id(self) -> str:
+        """The node id. Outside the root folder that lacks the path, and several tests share it."""
+        path, config = self.item.path, self.item.config
+        if path.is_relative_to(config.rootpath):
+            return self.item.nodeid
+        here = config.invocation_params.dir
+        shown = path.relative_to(here) if path.is_relative_to(here) else path
+        return f"{shown.as_posix()}::{self.name_in_file}"
+
     def begin_attempt(self) -> None:
+        # Not a count, since the rerun may be in another process.
+        self._attempt = max(time.time_ns(), self._attempt + 1)
         if self._runner:
             self._runner, self._sent = None, 0
             kept = [each for each in self.item.user_properties if each[0] not in self._properties]
@@ -82,7 +95,7 @@ class RunningTest:
             expected_to_fail=any(map(_surely_applies, self.item.iter_markers("xfail"))),
         )
         return Runner(
-            test=self.item.nodeid,
+            test=self.id,
             file=self.item.path,
             name_in_file=self.name_in_file,
             settings=settings,
@@ -92,6 +105,7 @@ class RunningTest:
         )
 
     def attach_records(self, report: pytest.TestReport) -> None:
+        vars(report)["prosody_attempt"] = (self.id, self._attempt)
         if self._runner and (unsent := self._runner.records[self._sent :]):
             from pytest_prosody.checks.records import as_plain
             from pytest_prosody.reporting.junit import properties

@@ -78,16 +78,19 @@ def _mark(verdict: Verdict) -> str:
     return f"[{verdict.label.lower()}] " * excused
 
 
+def change_lines(heading: str, changes: Sequence[str]) -> list[str]:
+    lines = [heading, *(f"  {change}" for change in changes[:_CHANGES_LISTED])]
+    more = len(changes) - _CHANGES_LISTED
+    return lines + [f"  and {more} more"] * (more > 0)
+
+
 def stored_lines(records: Sequence[AnyRecord], root: Path, here: Path) -> list[str]:
     """Each baseline that the run stored or withheld, with what that changed."""
     lines = []
     for record in records:
         if (use := record.baseline) and use.state in _STORED:
             path = os.path.relpath(use.file(root, record.name).path, here)
-            lines += [f"{_STORED[use.state]}: {path}"]
-            lines += [f"  {change}" for change in use.changes[:_CHANGES_LISTED]]
-            if (more := len(use.changes) - _CHANGES_LISTED) > 0:
-                lines.append(f"  and {more} more")
+            lines += change_lines(f"{_STORED[use.state]}: {path}", use.changes)
     passing = (record.baseline for record in records if record.passed)
     if outdated := [use for use in passing if use and use.state == "outdated"]:
         changes = list(dict.fromkeys(change for use in outdated for change in use.changes))

@@ -59,12 +59,23 @@ def _sources(entry: str | FixtureAudio, folder: Path, fixture: Callable[[str], A
         return _files(entry, folder)
     made = fixture(entry.fixture)
     if callable(made):
-        made = made(**entry.args)
+        made = _called(made, entry)
     elif entry.args:
         raise SettingsError(f"The fixture {entry.fixture!r} is given `args`, but is not callable.")
     if inspect.isawaitable(made) or isinstance(made, AsyncIterable):
         made = asyncio.run(_awaited(made))
     return split_turns(made) if not isinstance(made, Iterator) else [made]
+
+
+def _called(function: Callable[..., Any], entry: FixtureAudio) -> Any:
+    try:
+        return function(**entry.args)
+    except TypeError as error:
+        if error.__traceback__ and error.__traceback__.tb_next:
+            raise  # It comes from inside the function.
+        raise SettingsError(
+            f"The `args` do not fit the fixture {entry.fixture!r}: {error}."
+        ) from None
 
 
 async def _awaited(made: Any) -> Any:

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import yaml
 from pydantic import ValidationError
+from yaml.parser import ParserError
+from yaml.scanner import ScannerError
 
 from pytest_prosody.checks.faults.check import FAULTS
 from pytest_prosody.checks.listing import CHECKS, own_part
@@ -20,6 +22,9 @@ _MAX_NODES = 2_000_000
 _MISTAKES_SHOWN = 10
 _SOURCES = {"audio", "call"}
 _FOR_TURNS = {"text", "transcripts", "words", "channel"}
+_SYNTAX = (
+    '. Indent with spaces, and quote a value that holds ": " or starts with a sign, as "*.wav".'
+)
 _Path = Sequence[str | int]
 
 
@@ -59,7 +64,8 @@ def _parse(path: Path) -> tuple[yaml.Node, Any]:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         context = f" ({error.context})" if error.context else ""
-        raise SettingsError(f"{path}:{line}: {error.problem}{context}") from None
+        way_out = _SYNTAX if isinstance(error, ScannerError | ParserError) else ""
+        raise SettingsError(f"{path}:{line}: {error.problem}{context}{way_out}") from None
     except yaml.YAMLError as error:
         raise SettingsError(f"{path}: {str(error).splitlines()[0]}. Save it as UTF-8.") from None
     except (OSError, RecursionError, ValueError) as error:
@@ -89,6 +95,8 @@ def _inspect_keys(mapping: yaml.MappingNode) -> None:
         seen.add(key.value)
         # YAML would read `text: no` as false, `text: 12:30` as 750 and `name: 010` as 8.
         texts = [value] if key.value in ("name", "text", "language") else []
+        if key.value == "text" and isinstance(value, yaml.SequenceNode):
+            texts = value.value
         if key.value == "stratum" and isinstance(value, yaml.MappingNode):
             texts = [level for _, level in value.value]
         for text in texts:
@@ -128,6 +136,8 @@ def _schema_mistakes(root: yaml.Node, error: ValidationError) -> list[tuple[int,
             message = f"`{detail['loc'][-1]}` is missing."
         elif detail["type"] == "model_type":
             message = f"{key}: Give a mapping of keys and values."
+        elif detail["type"] == "list_type" and {"band", "bounds"} & {*found}:
+            message = f"{key}: Give its two ends in brackets, as [low, high]."
         else:
             message = f"{key}: {detail['msg'].removeprefix('Value error, ')}"
         mistakes.setdefault(tuple(found), (line, message))

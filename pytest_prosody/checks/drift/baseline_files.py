@@ -1,5 +1,6 @@
 """Where baselines are kept, and their format. One file per check, so workers never collide."""
 
+import hashlib
 import json
 import os
 import re
@@ -21,6 +22,9 @@ FORMAT, VERSION = "pytest-prosody baseline", 2
 class Baseline:
     instrument: Instrument
     takes: Annotated[list[Take], Meta(min_length=1)]
+
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps(plain(self.takes)).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,8 @@ class BaselineUse:
     """What is stored, or what an update would store."""
     changes: tuple[str, ...] = ()
     """What the proposal changes, before and after."""
+    replaces: str | None = None
+    """The digest of the baseline that a proposal was made from, if any. Older results lack it."""
 
     def file(self, root: Path, name: str) -> BaselineFile:
         return BaselineFile(Path(os.path.normpath(root / self.test_file)), self.test, name)

@@ -1,12 +1,14 @@
 """Judging audio against a baseline, and what the baseline would become. Nothing is written here."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from pytest_prosody.checks.drift.baseline_files import Baseline
 from pytest_prosody.checks.drift.check import DriftCheck
-from pytest_prosody.checks.drift.lines import Line
+from pytest_prosody.checks.drift.comparison import Comparison, Request
+from pytest_prosody.checks.drift.lines import Line, Script
 from pytest_prosody.checks.drift.pairing import pair
 from pytest_prosody.checks.drift.results import DriftResult
 from pytest_prosody.checks.drift.sides import Side
@@ -81,8 +83,8 @@ def updated(
     """What an update stores. None if it leaves the baseline alone."""
     if not check.is_whole:
         return None
-    if stored and report.passed and not _has_other_texts(check.new, stored):
-        return _with_new_measures(check, stored)
+    if stored and report.passed:
+        return _with_new_texts(check, stored) or _with_new_measures(check, stored)
     side = _with_held_measures(check, stored)
     changes = [
         f"{name}: {MEASURES[name].format(each.golden)} -> {MEASURES[name].format(each.value)}"
@@ -90,15 +92,40 @@ def updated(
         if each.fails and each.golden is not None and each.value is not None
     ]
     changes += [f"{problem.turn} {problem.message}" for problem in report.problems]
-    changes += ["the texts are new"] if report.passed else []
-    kept = _kept_lines(side, stored, report) if stored else []
-    return Baseline(instrument_of(side.turns), kept or side.takes), changes
+    takes = (_kept_lines(check, side, stored, report) if stored else []) or side.takes
+    if stored and _learned_in(takes) < _learned_in(stored.takes):
+        left = f"{_learned_in(stored.takes)} -> {_learned_in(takes)}"
+        changes.insert(0, f"learned takes: {left}. Run pytest --prosody-learn again")
+    return Baseline(instrument_of(side.turns), takes), changes
 
 
-def _has_other_texts(side: Side, stored: Baseline) -> bool:
-    """A script that is wholly rewritten passes as free wording, and must still be stored."""
-    written = all(take.text and not take.learned for take in [*side.takes, *stored.takes])
-    return written and not pair(side.takes, stored.takes).same_text
+def _learned_in(takes: Sequence[Take]) -> int:
+    return sum(bool(take.learned) for take in takes)
+
+
+def _with_new_texts(check: DriftCheck, stored: Baseline) -> Change | None:
+    """A rewritten script passes as free wording, which it may be, so the old takes stay too."""
+    takes = check.new.takes
+    if not all(take.text for take in [*takes, *stored.takes]):
+        return None
+    script = Script(takes)
+    others = [take for take in stored.takes if not script.place(take)]
+    # After the first time, learning must have heard these texts more than all the others.
+    heard = sum(_learned_in(line.takes) for line in script.lines)
+    is_likely = not _learned_in(stored.takes) or heard > _learned_in(others)
+    if not is_likely or pair(takes, stored.takes).same_text:
+        return None
+    side = _with_held_measures(check, stored)
+    again = {
+        line.golden[-1].name: [
+            replace(take, name=line.golden[0].name, learned="same words")
+            for take in line.takes[: MOST_TAKES_OF_A_LINE - 1]
+        ]
+        for line in script.lines
+    }
+    lines = [each for take in side.takes for each in (take, *again.get(take.name, ()))]
+    lines += [replace(take, learned="other words") for take in others]
+    return Baseline(instrument_of(side.turns), lines), ["the texts are new"]
 
 
 def _with_held_measures(check: DriftCheck, stored: Baseline | None) -> Side:
@@ -110,20 +137,31 @@ def _with_held_measures(check: DriftCheck, stored: Baseline | None) -> Side:
     return check.measure([turn.audio for turn in check.new.turns], names)
 
 
-def _kept_lines(side: Side, stored: Baseline, report: Report[DriftResult]) -> list[Take]:
+def _kept_lines(
+    check: DriftCheck, side: Side, stored: Baseline, report: Report[DriftResult]
+) -> list[Take]:
     """Where only single lines have changed, the others keep all their takes."""
-    pairing = pair(side.takes, stored.takes)
-    if any(each.fails for each in report.results.values()) or not pairing.same_text:
+    pairing, changed = pair(side.takes, stored.takes), {each.turn for each in report.problems}
+    lines = [line for line in pairing.lines if changed.isdisjoint(t.name for t in line.takes)]
+    if not (pairing.same_text and lines and stored.instrument.compares_with(check.instrument)):
         return []
-    changed = {problem.turn for problem in report.problems}
+    if any(each.fails for each in report.results.values()) and _have_moved(check, lines):
+        return []
     kept: dict[str, list[Take]] = {}
-    for line in pairing.lines:
-        if not any(take.name in changed for take in line.takes):
-            # Lines are numbered by their place, which a new line moves.
-            name, filled = line.takes[0].name, _filled(line)
-            kept |= {take.name: [] for take in line.takes}
-            kept[name] = [replace(take, name=name) for take in filled]
+    for line in lines:
+        # Lines are numbered by their place, which a new line moves.
+        name, filled = line.takes[0].name, _filled(line)
+        kept |= {take.name: [] for take in line.takes}
+        kept[name] = [replace(take, name=name) for take in filled]
     return [each for take in side.takes for each in kept.get(take.name, [take])]
+
+
+def _have_moved(check: DriftCheck, lines: Sequence[Line]) -> bool:
+    """Whether they fail by themselves. One line that is far off moves the mean of them all."""
+    new = check.new.only({take.name for line in lines for take in line.takes})
+    golden = Side([take for line in lines for take in line.golden])
+    found = Comparison(new, golden, Request(check.names, check.named, check.tolerances))
+    return any(each.fails for each in found.results.values())
 
 
 def _filled(line: Line) -> list[Take]:

@@ -36,12 +36,16 @@ class Script:
         self._by_end: dict[str, list[str]] = defaultdict(list)
         by_name: dict[str, Line] = {}
         for take in golden:
-            line = by_name.get(take.name) if take.learned == "same words" else None
-            line = line or (self._by_text.get(_text(take)) if take.text else self._like(take))
+            line = self._by_text.get(_text(take))
+            if line is None and take.learned == "same words":
+                line = by_name.get(take.name)
+            if line is None and not take.text:
+                line = self._like(take)
             if line is None:
                 self.lines.append(line := Line([], []))
             line.golden.append(take)
-            by_name.setdefault(take.name, line)
+            # A merge can leave two lines of one name. Learned takes follow their own.
+            by_name[take.name] = line
             self._index(take, line)
 
     def place(self, take: Take) -> bool:

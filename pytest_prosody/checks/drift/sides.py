@@ -1,6 +1,6 @@
 """The audio on one side of a comparison, measured."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +21,13 @@ class Side:
     turns: tuple[Turn, ...] = ()
     readings: dict[str, dict[str, Reading]] = field(default_factory=dict)
     """By turn, then by measure."""
+
+    def only(self, names: Collection[str]) -> "Side":
+        return Side(
+            [take for take in self.takes if take.name in names],
+            tuple(turn for turn in self.turns if turn.name in names),
+            {name: each for name, each in self.readings.items() if name in names},
+        )
 
     def holds(self, name: str) -> bool:
         return any(name in take.values for take in self.takes)

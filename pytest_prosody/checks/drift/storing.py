@@ -53,6 +53,7 @@ def use_baseline(
         state=state,
         proposal=proposal,
         changes=tuple(changes),
+        replaces=stored.digest() if stored and proposal else "",
     )
 
 
