@@ -96,7 +96,7 @@ SCRIPT = [
     "Thanks for holding. Your order has 4 items, and 3 of them ship today. Should I send the last one separately?",
     "Your lease ends on August 31, 2028, and the rent goes up by 4% after that. If you don't want to stay, tell us 60 days before.",
 ]
-UNSEEN_SCRIPT = [
+NUMBERS_SCRIPT = [
     "Yes.",
     "Sorry?",
     "Perfect.",
@@ -150,4 +150,4 @@ LAST_SCRIPT = [
     "I spoke to the driver. He is 2 stops away, and should be with you in 20 minutes. Will someone be at home?",
     "Your policy started on February 6, 2025, and the price is fixed for 18 months. To make a claim, ring us within 30 days.",
 ]
-SCRIPTS = {"tuning": TUNING_SCRIPT, "script": SCRIPT, "unseen": UNSEEN_SCRIPT, "last": LAST_SCRIPT}
+SCRIPTS = {"tuning": TUNING_SCRIPT, "script": SCRIPT, "unseen": NUMBERS_SCRIPT, "last": LAST_SCRIPT}

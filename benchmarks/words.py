@@ -2,7 +2,7 @@
 
 The limits were set on Piper's ljspeech, the even-numbered Kokoro clips, the Edge voices and the
 agent in `scripted/`, then corrected on Piper's takes of SCRIPT and HARD and on one Kokoro clip.
-They have not seen the numbers in UNSEEN_SCRIPT, REPLIES, or the babble that is made here.
+They have not seen the numbers in NUMBERS_SCRIPT, REPLIES, or the babble that is made here.
 """
 
 import csv

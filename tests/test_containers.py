@@ -35,14 +35,15 @@ BY_LIBSNDFILE = {
     "untagged.mp3": {"format": "MP3"},
     "a.ogg": {"format": "OGG"},
 }
-NAMES = [*BY_FFMPEG, *BY_LIBSNDFILE, "a.mov"]
+NEVER_PIPED = {"a.mov": ("mov", "pcm_s16le", {}), "alac.caf": ("caf", "alac", {})}
+NAMES = [*BY_FFMPEG, *BY_LIBSNDFILE, *NEVER_PIPED]
 
 
 @cache
 def written(name, streamed=False):
     if name in BY_LIBSNDFILE:
         return encoded(SPEECH, **BY_LIBSNDFILE[name])
-    container, codec, options = BY_FFMPEG.get(name, ("mov", "pcm_s16le", {}))
+    container, codec, options = (BY_FFMPEG | NEVER_PIPED)[name]
     return through_ffmpeg(SPEECH, container, codec, streamed=streamed, **options)
 
 
@@ -71,6 +72,12 @@ def test_a_title_that_windows_saved_in_its_own_encoding_is_no_matter(name):
     assert b"Cafe menu" in tagged
     saved = tagged.replace(b"Cafe menu", "Café menu".encode("cp1252"))
     assert decoded(saved).tolist() == decoded(written(name)).tolist()
+
+
+@pytest.mark.parametrize("count", [10 * 4096 + 300, 10 * 4096 + 3500])
+def test_lossless_caf_keeps_its_last_samples(count):
+    data = through_ffmpeg(SPEECH[:count], "caf", "alac")
+    assert len(decoded(data)) == count
 
 
 @pytest.mark.parametrize("after", [b"\n", b"\r\n", bytes(16)])

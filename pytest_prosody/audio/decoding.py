@@ -94,7 +94,9 @@ def _decode(file: IO[bytes], demuxer: str | None = None, **options: str) -> Iter
             if "ignore_length" not in options:
                 refuse_if_too_long((container.duration or 0) / av.time_base)
             stream = container.streams.audio[0]
-            stream.codec_context.options = {"err_detect": "crccheck+explode"}
+            # FFmpeg would trim the last packet of ALAC, which is already as short as it should be.
+            untrimmed = {"flags2": "+skip_manual"} if stream.codec_context.name == "alac" else {}
+            stream.codec_context.options = {"err_detect": "crccheck+explode", **untrimmed}
             # Packets are tiny, and each step in Python costs the same whatever its size.
             queue = av.AudioFifo()
             frames = _frames(container, stream, counted)
@@ -146,8 +148,9 @@ def _demuxer(stream: Any) -> str:
 def _stated_length(stream: Any, counted: bool) -> int:
     """In the stream's time base. It is 0 where FFmpeg's figure may be a guess."""
     demuxer = _demuxer(stream)
-    # FFmpeg shortens a CAF's duration to fit the file, and leaves its count of frames.
-    length = stream.frames if demuxer == "caf" else stream.duration
+    # FFmpeg shortens a plain CAF's duration to fit the file, and leaves its count of frames.
+    is_plain_caf = demuxer == "caf" and stream.codec_context.name.startswith("pcm")
+    length = stream.frames if is_plain_caf else stream.duration
     return (length or 0) if counted or demuxer in _STATE_THEIR_LENGTH else 0
 
 
