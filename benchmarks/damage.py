@@ -10,6 +10,7 @@ import av
 import numpy as np
 import soundfile
 import soxr
+from scipy.signal import fftconvolve, istft, stft
 from scipy.signal.windows import tukey
 
 
@@ -203,6 +204,24 @@ def clipped(samples, rate, overdrive=4.0):
 def wrapped(samples, rate, overdrive=1.5):
     """Overflowing integers wrap round to the other sign."""
     return ((samples * overdrive / np.abs(samples).max() + 1) % 2 - 1).astype(np.float32)
+
+
+def reverberant(samples, rate, seconds=0.7):
+    """As in a room whose echoes take that long to fall by 60 dB, and are as loud as the voice."""
+    time = np.arange(round(seconds * rate)) / seconds / rate
+    room = np.random.default_rng(0).normal(size=len(time)) * 10 ** (-3 * time)
+    room[0] = np.linalg.norm(room)
+    return fftconvolve(samples, room / np.linalg.norm(room)).astype(np.float32)
+
+
+def phaseless(samples, rate):
+    """As from a vocoder that keeps each frame's spectrum and loses its phase."""
+    size = round(0.04 * rate)
+    frames = {"nperseg": size, "noverlap": 3 * size // 4}
+    levels = abs(stft(samples, **frames)[2])
+    turns = np.random.default_rng(0).random(levels.shape)
+    hoarse = istft(levels * np.exp(2j * np.pi * turns), **frames)[1]
+    return (hoarse * samples.std() / hoarse.std()).astype(np.float32)
 
 
 def faded(samples, rate, db=-15.0):

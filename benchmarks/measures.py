@@ -102,6 +102,11 @@ def _damaged(spoil, *how):
     return lambda samples, rate: spoil(samples, rate, *how)
 
 
+def _hiss_later(samples, rate):
+    half = len(samples) // 2
+    return np.r_[samples[:half], damage.with_noise(samples, rate, 20)[half:]]
+
+
 CHANGES = (
     *((f"{db:+} dB", "loudness", _damaged(damage.gain, db)) for db in (-20, -12, -8, -6)),
     *((f"Hiss at {db} dB", "noise_floor", _damaged(damage.with_noise, db)) for db in (10, 20, 30)),
@@ -112,6 +117,9 @@ CHANGES = (
     ("300-3400 Hz, fourth order", "bandwidth", _filtered(4, (300, 3400), "bandpass")),
     ("Cut at 5 kHz", "bandwidth", _damaged(damage.band_limited, 5000)),
     *((f"{s} s of silence first", "leading_silence", _damaged(damage.padded, s)) for s in (0.5, 2)),
+    ("Hiss at 20 dB in the second half", "noise_floor", _hiss_later),
+    ("Reverberation of 0.7 s", "timbre", damage.reverberant),
+    ("A vocoder that loses the phase", "timbre", damage.phaseless),
     ("+2 dB", None, _damaged(damage.gain, 2)),
     ("MP3, 64 kbps", None, _damaged(damage.coded, "mp3", 64)),
     ("MP3, 32 kbps", None, _damaged(damage.coded, "mp3", 32)),

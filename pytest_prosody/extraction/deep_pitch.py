@@ -3,6 +3,8 @@
 Praat drops such frames, or doubles them, so a deep voice that falls further measures the same.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,14 +19,14 @@ _HARDLY_VOICED = 0.15
 _BENT = 0.02
 
 
-@feature(version=1, depends_on=pitch_track.depends_on)
+@feature(version=2, depends_on=pitch_track.depends_on)
 def _low_track(turn: Turn) -> PitchTrack:
     import parselmouth
 
     pitch = parselmouth.Sound(turn.clip.at_rate(_RATE).astype(np.float64), _RATE).to_pitch_ac(
         time_step=FRAME_SECONDS, pitch_floor=DEEP_FLOOR_HZ, pitch_ceiling=_CEILING_HZ
     )
-    return PitchTrack(pitch.selected_array["frequency"].copy(), pitch.x1)
+    return PitchTrack.of(pitch)
 
 
 @feature(version=None, uses=(pitch_track, _low_track))
@@ -42,7 +44,7 @@ def deep_pitch_track(turn: Turn) -> PitchTrack:
     whole = np.where(under, f0, track.f0)
     # More than an octave under the voice is creak or hum, and not its melody.
     under &= f0 > np.median(whole[whole > 0]) / 2
-    return PitchTrack(np.where(under, f0, track.f0), track.start)
+    return replace(track, f0=np.where(under, f0, track.f0))
 
 
 def _may_be_deep(track: PitchTrack) -> bool:

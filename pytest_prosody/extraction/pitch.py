@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -26,6 +27,14 @@ class PitchTrack:
     """Hz, one value every FRAME_SECONDS, 0 where unvoiced."""
     start: float
     """The time of the first frame."""
+    strengths: NDArray[np.float32]
+    """How much of each frame repeats at that pitch, from 0 to 1."""
+
+    @classmethod
+    def of(cls, pitch: Any) -> "PitchTrack":
+        """From Praat's Pitch object."""
+        found = pitch.selected_array
+        return cls(found["frequency"].copy(), pitch.x1, found["strength"].astype(np.float32))
 
     @property
     def times(self) -> NDArray[np.float64]:
@@ -40,7 +49,7 @@ class PitchTrack:
         return int(np.count_nonzero(self.f0)) * FRAME_SECONDS
 
 
-@feature(version=1, depends_on=lambda _: version_of("praat-parselmouth"))
+@feature(version=2, depends_on=lambda _: version_of("praat-parselmouth"))
 def pitch_track(turn: Turn) -> PitchTrack:
     return track_pitch(turn.clip)
 
@@ -48,7 +57,7 @@ def pitch_track(turn: Turn) -> PitchTrack:
 def track_pitch(clip: Clip) -> PitchTrack:
     """Track at the clip's own rate: resampling first moves F0 SD by over 0.5% on most clips."""
     if clip.duration <= _WINDOW_SECONDS + FRAME_SECONDS:
-        return PitchTrack(np.zeros(0), 0.0)
+        return PitchTrack(np.zeros(0), 0.0, np.zeros(0, np.float32))
     if clip.frames <= _BLOCK_SAMPLES:
         return _praat(clip, 0, clip.frames, None)
     return _track_in_blocks(clip)
@@ -64,16 +73,18 @@ def _track_in_blocks(clip: Clip) -> PitchTrack:
     peak = max(float(np.abs(block - mean).max()) for block in clip.blocks())
     seconds, remainder = divmod(clip.frames, clip.rate)
     step, per_second = _BLOCK_SAMPLES // clip.rate, round(1 / FRAME_SECONDS)
-    parts = []
+    f0, strengths = [], []
     for start in range(0, seconds, step):
         first, last = (
             max(0, start - _OVERLAP_SECONDS),
             min(seconds, start + step + _OVERLAP_SECONDS),
         )
         track = _praat(clip, first * clip.rate, last * clip.rate + remainder, peak)
-        own = track.f0[(start - first) * per_second :]
-        parts.append(own if start + step >= seconds else own[: step * per_second])
-    return PitchTrack(np.concatenate(parts), track.start)
+        lead = (start - first) * per_second
+        own = slice(lead, None if start + step >= seconds else lead + step * per_second)
+        f0.append(track.f0[own])
+        strengths.append(track.strengths[own])
+    return PitchTrack(np.concatenate(f0), track.start, np.concatenate(strengths))
 
 
 def _praat(clip: Clip, start: int, stop: int, clip_peak: float | None) -> PitchTrack:
@@ -88,7 +99,7 @@ def _praat(clip: Clip, start: int, stop: int, clip_peak: float | None) -> PitchT
     pitch = parselmouth.Sound(samples, clip.rate).to_pitch_ac(
         pitch_floor=FLOOR_HZ, pitch_ceiling=CEILING_HZ, silence_threshold=threshold
     )
-    return PitchTrack(pitch.selected_array["frequency"].copy(), pitch.x1)
+    return PitchTrack.of(pitch)
 
 
 def _zero_the_silence(samples: NDArray[np.float64], rate: int, silence: float) -> None:
