@@ -49,6 +49,15 @@ def _replayed(x, rate, at, ms, seed, times=1):
     return d.replayed(x, rate, max(at + ms / 2000, ms / 1000), ms / 1000, times)
 
 
+def _lost_start(x, rate, at, _, seed):
+    return x[round(at * rate) :]
+
+
+def _breathing_after(x, rate, at, db, seed):
+    breaths = np.sin(np.arange(6 * rate) * np.pi / rate) * d.sound("pink", 6, rate, seed)
+    return np.r_[x, d.gain(breaths * d.loud_rms(x, rate) / breaths.std(), rate, db)].astype("f4")
+
+
 def _noise_after(x, rate, at, seconds, seed):
     noise = np.random.default_rng(seed).uniform(-1, 1, round(seconds * rate))
     return np.concatenate([x, noise], dtype=np.float32)
@@ -100,6 +109,7 @@ CASES = (
     ),
     Case("Four holes, ms", "dropout", _holes, (80, 20), (10, 5, 3)),
     Case("One underrun, s", "dropout", _at(d.gaps), (0.35, 0.1), (0.02, 0.003)),
+    Case("The start lost, up to a loud moment", "dropout", _lost_start, (), ("one",)),
     Case("A click every 250 ms, dB", "click", _clicks, (12, 6), (0, -6, -12)),
     Case("One click, dB", "click", _at(d.clicks), (18,), (12, 6, 0)),
     Case(
@@ -141,6 +151,7 @@ CASES = (
     Case("Chunks of an odd length, s", "noise", _by(d.odd_chunks), (0.085, 0.02, 0.3)),
     Case("Misread", "noise", _by(d.misread), ("big_endian", "float32", "unsigned", "mulaw")),
     Case("Full-scale noise after, s", "noise", _noise_after, (16, 1)),
+    Case("Six seconds of breathing after, dB", "noise", _breathing_after, (-18,), (-21, -24)),
     Case("Static in place, s", "noise", _in_place("pink"), (2,), (1, 0.5)),
     Case("A tone in place, s", "noise", _in_place("tone"), (1,), (0.5, 0.3)),
     Case("A tone over, s", "noise", _tone_over, (1.5,), (0.7,)),

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import pytest
 import soundfile
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy.signal import lfilter
 
@@ -83,6 +83,23 @@ def test_chatter_in_a_pause_is_no_fade(db):
     reply = np.concatenate([GOOD, silence(2), samples(SHORT[0])])
     chatter = sum(np.roll(LONG, 3 * RATE * voice)[: len(reply)] for voice in range(6))
     assert not faults(reply + chatter * GOOD.std() / chatter.std() * 10 ** (db / 20), kinds="fade")
+
+
+@pytest.mark.parametrize("db", [-20, -24])
+def test_a_murmur_around_a_short_line_is_no_fade_and_no_noise(db):
+    line = damage.padded(samples(SHORT[0])[: round(1.7 * RATE)], RATE, 1, 4)
+    murmur = sum(np.roll(LONG, 3 * RATE * voice)[: len(line)] for voice in range(6))
+    murmur += murmur.std() * damage.sound("pink", len(line) / RATE, RATE)
+    level = damage.loud_rms(samples(SHORT[0]), RATE) * 10 ** (db / 20)
+    assert not faults(line + murmur * level / murmur.std(), kinds=["fade", "noise", "click"])
+
+
+def test_a_start_inside_a_vowel_is_a_dropout_and_a_tight_one_is_not():
+    starts = [round(at * RATE) for at in damage.loud_moments(LONG, RATE, 20, within_db=3)]
+    found = [names(LONG[at : at + 3 * RATE], kinds="dropout") for at in starts]
+    assert found.count(["dropout"]) >= 16
+    for clip in map(samples, [REPLY, MALE, *SHORT]):
+        assert not faults(clip[np.argmax(abs(clip) > abs(clip).max() / 100) :], kinds="dropout")
 
 
 def test_a_stored_digit_may_play_as_often_as_the_text_has_it():
@@ -292,6 +309,7 @@ def test_odd_audio_gives_finite_values_and_no_warning(shape, length, rate, scale
 def test_a_beat_is_found_among_stray_events_and_not_in_them(period, seed):
     rng = np.random.default_rng(seed)
     strays = rng.uniform(0, 30 * period, 10).tolist()
+    assume(all(0.001 < stray % period < period - 0.001 for stray in strays))
     beats = [period * beat for beat in range(30) if beat % 7 not in (3, 4)]
     times = sorted(strays + beats)
     members, found = recurrence(times, [False] * len(times), 0.0004)

@@ -1,6 +1,7 @@
 """What the other party explains in a turn: one cut from a call, or one channel of a call."""
 
 from pytest_prosody.audio.timings import Span
+from pytest_prosody.extraction.calls.cuts import CallTurn
 from pytest_prosody.extraction.calls.recording import Track
 from pytest_prosody.extraction.calls.voices import VERSION, Voices, find_voices
 from pytest_prosody.extraction.speech import sounds
@@ -21,6 +22,10 @@ def voices(turn: Turn) -> Voices | None:
     """With the measured channel as the agent. None unless two parties speak."""
     found = None if turn.audio.channel is None else _found_voices(turn)
     return found if found and found.user.bursts and found.agent.bursts else None
+
+
+def is_of_a_call(turn: Turn) -> bool:
+    return isinstance(turn.audio, CallTurn) or voices(turn) is not None
 
 
 @feature(version=None, uses=(voices,))

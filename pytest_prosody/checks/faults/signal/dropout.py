@@ -1,4 +1,4 @@
-"""The signal stops and resumes with hard edges inside speech, or dips on a beat."""
+"""The signal stops and resumes with hard edges inside speech, dips on a beat, or starts late."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -7,6 +7,8 @@ from statistics import median
 from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
 from pytest_prosody.checks.faults.signal.recurrence import length, recurrence, when
 from pytest_prosody.checks.faults.signal.symptoms import MISHEARD, MISMEASURED
+from pytest_prosody.extraction.calls.in_a_turn import is_of_a_call
+from pytest_prosody.extraction.onset import onset
 from pytest_prosody.extraction.speech import other_party
 from pytest_prosody.extraction.turn import Turn
 from pytest_prosody.extraction.waveform.gaps import Gap
@@ -24,8 +26,17 @@ _CLOSURE_SECONDS, _CLOSURE_DEPTH, _LIKE_A_CLOSURE = 0.04, 25.0, 3.0
 _LONGEST_BURST_SECONDS = 0.045
 # A codec softens the edges. Three gaps in ten seconds may each be this much softer.
 _SOFTER, _CLUSTER_SECONDS = 5.0, 10.0
-# A dip has no edges to measure, so it counts as the shortest gap.
-_FEWEST_DIPS, _DIP_MS = 7, 3.0
+# A dip and a lost start have no length to measure, so they count as the shortest gap.
+_FEWEST_DIPS, _SHORTEST_MS = 7, 3.0
+_HARDEST_ONSET = -5.0
+_LOST_START = Hit(
+    0.0,
+    0.01,
+    "starts in mid-speech",
+    _SHORTEST_MS,
+    cause="the first chunk is lost",
+    gives_way_to=("wrong_words", "click", "repeat"),
+)
 
 
 def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
@@ -38,9 +49,14 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
     members, period = recurrence([gap.start for gap in gaps], _sure(gaps), _TIMING_SECONDS)
     found = [gaps[index] for index in members]
     longest = max((1000 * (gap.end - gap.start) for gap in found), default=0.0)
-    if not period and limit < _DIP_MS and (faded := _faded_chunks(turn, len(found))):
-        return Finding(max(longest, _DIP_MS), [faded])
-    return Finding(longest, [_hit(turn, found, period, longest)] if longest > limit else [])
+    if not period and limit < _SHORTEST_MS and (faded := _faded_chunks(turn, len(found))):
+        return Finding(max(longest, _SHORTEST_MS), [faded])
+    if longest > limit:
+        return Finding(longest, [_hit(turn, found, period, longest)])
+    # A call's recording may begin at any moment.
+    if limit < _SHORTEST_MS and onset(turn) > _HARDEST_ONSET and not is_of_a_call(turn):
+        return Finding(_SHORTEST_MS, [_LOST_START])
+    return Finding(longest)
 
 
 def _faded_chunks(turn: Turn, hard_gaps: int) -> Hit | None:
@@ -58,7 +74,7 @@ def _faded_chunks(turn: Turn, hard_gaps: int) -> Hit | None:
     message = f"dips {len(on_beat)} times, {when(on_beat, period, turn.audio.offset)}"
     cause = "each chunk is faded in and out"
     start, end = on_beat[0], on_beat[-1]
-    return Hit(start, end, message, _DIP_MS, times=len(on_beat), period=period, cause=cause)
+    return Hit(start, end, message, _SHORTEST_MS, times=len(on_beat), period=period, cause=cause)
 
 
 def _apart_from_bursts(found: Marks) -> list[Gap]:
@@ -130,7 +146,7 @@ DROPOUT = FaultKind(
     name="dropout",
     unit="ms",
     words="a gap inside the speech",
-    features=(marks, other_party),
+    features=(marks, onset, other_party),
     limit=2.0,
     detect=detect,
     explains=("no_speech", "click", *MISHEARD, *MISMEASURED),

@@ -15,6 +15,7 @@ _NATURAL_FALL = 28.0
 # An aside is this much quieter than what is around it.
 _NATURAL_SAG = 7.0
 _OVER_THE_BACKGROUND, _STEP_FRAMES = 20.0, 10
+_MURMUR_DB, _SYLLABLE_FRAMES = 14.0, 15
 
 
 def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
@@ -23,12 +24,18 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
     for spans, is_own in ((sounds(turn), True), (other_party(turn), False)):
         for start, end in spans:
             spoken[int(start / FRAME_SECONDS) : int(end / FRAME_SECONDS)] = is_own
-    frames = np.flatnonzero(spoken)
+    frames = np.flatnonzero(spoken & _stands_out(levels(turn)) if spoken.any() else spoken)
     if (seconds := len(frames) * FRAME_SECONDS) < _SHORTEST_SECONDS:
         return Finding(None)
     hits = _trend(levels(turn), frames, seconds), _sag(levels(turn), frames)
     found = [hit for hit in hits if (hit.value or 0.0) > limit]
     return Finding(max(hit.value or 0.0 for hit in hits), found[:1])
+
+
+def _stands_out(levels: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """A murmur before and after the speech is taken for speech, but stays near the background."""
+    peaks = sliding_window_view(np.pad(levels, _SYLLABLE_FRAMES, "edge"), 2 * _SYLLABLE_FRAMES + 1)
+    return np.asarray(peaks.max(axis=1) > np.percentile(levels, 2) + _MURMUR_DB)
 
 
 def _trend(levels: NDArray[np.float64], frames: NDArray[np.intp], seconds: float) -> Hit:

@@ -10,6 +10,7 @@ from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
 from pytest_prosody.checks.faults.signal.repeat import is_stuck
 from pytest_prosody.checks.faults.signal.symptoms import MISHEARD, MISMEASURED
 from pytest_prosody.extraction.bands import CENTRES
+from pytest_prosody.extraction.calls.in_a_turn import is_of_a_call
 from pytest_prosody.extraction.power import decibels
 from pytest_prosody.extraction.spectrum import spectrum
 from pytest_prosody.extraction.speech import sounds
@@ -29,6 +30,8 @@ from pytest_prosody.extraction.waveform.steadiness import (
 _OTHER_SOUND, _OTHER_SOUND_STEPS = "a sound that is not speech", 20
 # A long "sh" is static too, so what lasts no longer must be louder.
 _BRIEF_DB, _BRIEFEST_DB = 4.0, 14.0
+# What lasts for seconds beyond the speech may be fainter, unless it lies under the speech too.
+_LINGERING_STEPS, _LINGERING_DB, _OVER_THE_BACKGROUND = 60, 12.0, 10.0
 _AUDIBLE_DBFS = -50.0
 _ABOVE_THE_STEPS_HZ = 7600
 _CAUSES = {
@@ -54,6 +57,7 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
         ("a tone", np.maximum(steady.tone, _whine(turn)), TONE_STEPS),
         (_OTHER_SOUND, _other_sound(steady.level, speech), _OTHER_SOUND_STEPS),
         (_OTHER_SOUND, steady.floor, FLOOR_STEPS),
+        (_OTHER_SOUND, np.minimum(_lingering(turn, speech) + _LINGERING_DB, -_BRIEF_DB), 1),
     ]
     free, worst = ~_stuck(turn), NONE
     covered: dict[str, Steps] = {}
@@ -111,6 +115,21 @@ def _other_sound(levels: Levels, speech: Steps) -> Levels:
     )
     reached = np.sort(sliding_window_view(alone, _OTHER_SOUND_STEPS))[:, _OTHER_SOUND_STEPS // 4]
     return np.asarray(np.minimum(reached, alone[: len(levels)]))
+
+
+def _lingering(turn: Turn, speech: Steps) -> Levels:
+    """The level that seconds of what follows the speech reach, as when a model runs on."""
+    levels = marks(turn).steadiness.level
+    found, spoken = np.full_like(levels, NONE), np.flatnonzero(speech)
+    # In a call, hold music and typing are played on purpose.
+    if not len(spoken) or is_of_a_call(turn):
+        return found
+    first, after = spoken[0], spoken[-1] + 1
+    if len(levels) - after >= _LINGERING_STEPS:
+        reached = np.sort(levels[after:])[-_LINGERING_STEPS]
+        if reached > np.percentile(levels[first:after], 3) + _OVER_THE_BACKGROUND:
+            found[after:] = np.minimum(levels[after:], reached)
+    return found
 
 
 def _hit(turn: Turn, covered: Mapping[str, Steps], speech: Steps, worst: float) -> Hit:
