@@ -90,12 +90,12 @@ def warm():
         )
 
 
-def gate(turns, kinds=None, metrics=None):
+def gate(turns, kinds=None, metrics=None, settings=UNCACHED):
     """The three checks of one test, on new Audio objects. The audio is its own baseline."""
     audio = [Audio(path, text=text) for path, text in turns]
-    find_faults(audio, kinds, settings=UNCACHED)
-    compare(audio, audio, metrics, settings=UNCACHED)
-    evaluate(audio, settings=UNCACHED)
+    find_faults(audio, kinds, settings=settings)
+    compare(audio, audio, metrics, settings=settings)
+    evaluate(audio, settings=settings)
 
 
 def whole_gate():

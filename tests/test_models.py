@@ -156,6 +156,13 @@ def test_int8_agrees_with_float32_through_torch(path):
     assert fast["pause_ratio"] == pytest.approx(exact["pause_ratio"], abs=0.02)
 
 
+def test_a_users_autocast_does_not_reach_the_word_timer():
+    settings = Settings(device="cpu:0", cache=False)
+    with torch.autocast("cpu"):
+        inside = dict(measure(SHORT[0], "rhythm", settings=settings))
+    assert inside == dict(measure(SHORT[0], "rhythm", settings=settings))
+
+
 def test_a_local_copy_of_the_model_is_the_same_instrument(tmp_path):
     folder = shutil.copytree(store.source_folder(Settings()), tmp_path / "copy", copy_function=link)
     report = evaluate(REPLY, settings=Settings(model=folder, cache=False))

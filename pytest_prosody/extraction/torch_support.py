@@ -28,3 +28,10 @@ def loading(what: object) -> Iterator[None]:
             ) from None
         finally:
             logging.set_verbosity(verbosity)
+
+
+@contextmanager
+def inferring(device: torch.device) -> Iterator[None]:
+    """In float32, even where the test runs its own model under autocast."""
+    with torch.inference_mode(), torch.autocast(device.type, enabled=False):
+        yield

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from pytest_prosody.audio.clip import Samples
 from pytest_prosody.errors import ModelError
-from pytest_prosody.extraction.torch_support import loading
+from pytest_prosody.extraction.torch_support import inferring, loading
 
 _HEADS = {
     "age-sex": {"age_dist": 1, "sex": 2},
@@ -44,9 +44,11 @@ class VoxProfile(nn.Module):
             layers = nn.Linear(width, width), nn.ReLU(), nn.Linear(width, outputs)
             self.add_module(f"{head}_layer", nn.Sequential(*layers))
 
-    @torch.inference_mode()
     def forward(self, window: Samples) -> dict[str, float]:
-        signal = torch.tensor(window, device=self.weights.device)
+        with inferring(self.weights.device):
+            return self._scores(torch.tensor(window, device=self.weights.device))
+
+    def _scores(self, signal: Tensor) -> dict[str, float]:
         signal = (signal - signal.mean()) / (signal.var(correction=0) + 1e-7).sqrt()
         output = self.backbone_model(signal[None], output_hidden_states=True)
         # The last state is wanted after the closing LayerNorm, which hidden_states may lack.

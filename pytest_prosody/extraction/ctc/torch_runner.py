@@ -9,7 +9,7 @@ import torch
 from pytest_prosody.audio.clip import Samples
 from pytest_prosody.errors import ModelError
 from pytest_prosody.extraction.ctc.pieces import standardise
-from pytest_prosody.extraction.torch_support import loading
+from pytest_prosody.extraction.torch_support import inferring, loading
 
 
 def load_torch_model(folder: Path, device: str = "cpu") -> Any:
@@ -36,7 +36,7 @@ class TorchRunner:
         return [self._log_probabilities(piece) for piece in pieces]
 
     def _log_probabilities(self, piece: Samples) -> Samples:
-        with torch.inference_mode():
+        with inferring(self._model.device):
             batch = torch.from_numpy(standardise(piece))[None].to(self._model.device)
             result: Samples = self._model(batch).logits[0].log_softmax(-1).cpu().numpy()
         return result
