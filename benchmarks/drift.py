@@ -5,9 +5,8 @@ Name `sets`, `greetings` or `suites` to print only those tables.
 
 import csv
 import random
-import shutil
 import sys
-from functools import cache, partial
+from functools import cache
 from itertools import permutations
 
 import soundfile
@@ -264,10 +263,7 @@ def at_its_own_pace(lines):
     draw = random.Random(0)
 
     def stretched(path):
-        # With a stem of its own, since copies are found by their stem.
-        factor = f"{draw.gauss(1, 0.05):.2f}"
-        source = sox(path, "tempo", "-s", factor)
-        return made(f"paced/{path.stem}-at-{factor}.wav", partial(shutil.copy, source))
+        return sox(path, "tempo", "-s", f"{draw.gauss(1, 0.05):.2f}")
 
     return [[(stretched(path), text) for path, text in line] for line in lines]
 
@@ -293,7 +289,7 @@ def suite_row(title, lines):
         suites = [list(draw(golden_takes)) for _ in range(DRAWS)]
         red = list(map(is_red, suites))
         faulty = [any(has_fault(new) for new, _ in tests) for tests in suites]
-        cells.append(f"{percent(red)}, {percent(list(map(max, red, faulty)))}")
+        cells.append(f"{percent(red)}, {percent(list(map(max, red, faulty, strict=False)))}")
     changed = (percent([is_red(at_tempo(by)) for _ in range(DRAWS // 2)]) for by in (1.1, 0.9))
     return title, *cells, ", ".join(changed)
 

@@ -60,14 +60,18 @@ def script_run(voice, take, *, noisy=False, script="script"):
     ]
 
 
+def stem_of(source):
+    """With its folder, since agent/ and scripted/ share names, as do a take and its copies."""
+    return f"{source.parent.name}-{source.stem}"
+
+
 def sox(source, *effect, suffix=".wav"):
     def make(path):
-        decoded = made(
-            f"decoded/{source.stem}.wav", lambda to: soundfile.write(to, *soundfile.read(source))
-        )
+        name = f"decoded/{stem_of(source)}.wav"
+        decoded = made(name, lambda to: soundfile.write(to, *soundfile.read(source)))
         subprocess.run(["sox", "-V1", "-R", decoded, path, *map(str, effect)], check=True)
 
-    return made(f"{'_'.join(map(str, effect))}/{source.stem}{suffix}", make)
+    return made(f"{'_'.join(map(str, effect))}/{stem_of(source)}{suffix}", make)
 
 
 def with_pitch(source, semitones=0.0, excursions=1.0):
@@ -81,7 +85,7 @@ def with_pitch(source, semitones=0.0, excursions=1.0):
         )
         soundfile.write(path, np.clip(changed.values[0], -1, 1), int(changed.sampling_frequency))
 
-    return made(f"pitch_{semitones}_{excursions}/{source.stem}.wav", make)
+    return made(f"pitch_{semitones}_{excursions}/{stem_of(source)}.wav", make)
 
 
 def print_table(header: Sequence[str], rows):

@@ -32,7 +32,7 @@ def vad():
     import torch
 
     torch.set_num_threads(os.cpu_count())  # Importing silero_vad set it to 1.
-    model = silero_vad.load_silero_vad()
+    model = silero_vad.load_silero_vad(onnx=True)  # torch no longer loads its default model.
     return lambda audio: silero_vad.get_speech_timestamps(torch.from_numpy(audio), model)
 
 

@@ -265,7 +265,7 @@ def whole_suites():
         red = [counted([any(accused(run, given)) for run in runs]) for given in (True, False)]
         said = [[turn_of(path).said for path, _ in run] for run in runs]
         differing = [
-            any(map(different_words, golden, take))
+            any(map(different_words, golden, take, strict=False))
             for at, golden in enumerate(said)
             for take in said[at + 1 :]
         ]

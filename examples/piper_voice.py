@@ -14,7 +14,7 @@ VOICES = {"ljspeech": ("en_US", "medium"), "john": ("en_US", "medium"), "cori": 
 @cache
 def load(voice):
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    from piper import PiperVoice
+    from piper_tts import PiperVoice
 
     locale, quality = VOICES[voice]
     model = f"en/{locale}/{voice}/{quality}/{locale}-{voice}-{quality}.onnx"
@@ -27,7 +27,7 @@ def load(voice):
 
 def say(text, voice="ljspeech", sentence_pause=0.4, **synthesis):
     """A fresh take as float32 samples at RATE. `john` is male, and the others are female."""
-    from piper import SynthesisConfig
+    from piper_tts import SynthesisConfig
 
     pause = np.zeros(round(sentence_pause * RATE), np.float32)
     sentences = load(voice).synthesize(text, SynthesisConfig(**synthesis))

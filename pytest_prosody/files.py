@@ -6,13 +6,11 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from pytest_prosody.errors import StoredDataError
-
-T = TypeVar("T")
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
@@ -62,7 +60,7 @@ def versioned_text(format_name: str, version: int, content: Mapping[str, Any]) -
     return "{\n" + ",\n".join(entry(*each) for each in entries.items()) + "\n}\n"
 
 
-def read_versioned(path: Path, format_name: str, version: int, kind: type[T]) -> T:
+def read_versioned[T](path: Path, format_name: str, version: int, kind: type[T]) -> T:
     """The file as a `kind`, if it is of this format, in `version` or an earlier one."""
     try:
         content = json.loads(path.read_bytes())

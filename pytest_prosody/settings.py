@@ -112,7 +112,7 @@ class Instrument:
     word_timer: str | None
     """The CTC model as `name@revision`, or a description of given word times. None for pitch."""
 
-    def compares_with(self, other: "Instrument") -> bool:
+    def compares_with(self, other: Instrument) -> bool:
         timers = {self.word_timer, other.word_timer} - {None}
         given_by_ctc = GIVEN_CTC_TIMES in timers and GIVEN_OTHER_TIMES not in timers
         return self.protocol == other.protocol and (len(timers) < 2 or given_by_ctc)

@@ -9,6 +9,9 @@ from hypothesis import settings
 from pytest_prosody.extraction import blas
 from pytest_prosody.settings import Settings
 
+# Some machines ask the hub's client to wait for years, which overflows when it connects.
+os.environ["HF_HUB_ETAG_TIMEOUT"] = "600"
+
 collect_ignore = ["released"]
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

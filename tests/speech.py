@@ -41,7 +41,8 @@ def encoded(audio, rate=RATE, format="WAV", **options):
 
 
 def altered(audio, rate=RATE, *, semitones=0.0, excursions=1.0, tempo=1.0):
-    """Resynthesised by Praat."""
+    """Resynthesised by Praat, the same on every run."""
+    parselmouth.praat.run("random_initializeWithSeedUnsafelyButPredictably (0)")
     sound = parselmouth.Sound(audio, rate)
     median = call(sound.to_pitch(), "Get quantile", 0, 0, 0.5, "Hertz") * 2 ** (semitones / 12)
     return call(sound, "Change gender", 75, 500, 1, median, excursions, 1 / tempo).values[0], rate

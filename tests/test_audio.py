@@ -176,7 +176,7 @@ BAD = {
     "not a stream": lambda: Audio.from_chunks(None),
     "with 'rb'": lambda: io.StringIO("text"),
     "it holds no": lambda: (np.zeros((0, 2)), RATE),
-    "NaN": lambda: (np.append(FLOATS, np.nan), RATE),
+    "NaN": lambda: (np.append(FLOATS, np.float32(np.nan)), RATE),
     "not one turn": lambda: (np.zeros((50, 4000)), RATE),
     "shaped": lambda: (np.zeros((2, 3, 4000)), RATE),
     "complex": lambda: (FLOATS.astype(complex), RATE),

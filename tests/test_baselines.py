@@ -150,7 +150,6 @@ def test_tests_outside_the_root_folder_may_share_a_node_id(project):
     assert len(list(project.path.glob("en/__prosody__/*/*"))) == 2
 
 
-@pytest.mark.skipif(pytest.version_tuple < (9,), reason="subtests came with pytest 9")
 @pytest.mark.parametrize("workers", ["-n0", "-n1"])
 def test_subtests_keep_their_baselines_under_reruns(project, workers):
     project.makepyfile("""

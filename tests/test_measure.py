@@ -49,7 +49,7 @@ def test_segments_are_sileros():
     code = f"""
 import json, soundfile, silero_vad, torch
 audio = torch.tensor(soundfile.read({str(MALE)!r}, dtype="float32")[0])
-print(json.dumps(silero_vad.get_speech_timestamps(audio, silero_vad.load_silero_vad())))"""
+print(json.dumps(silero_vad.get_speech_timestamps(audio, silero_vad.load_silero_vad(onnx=True))))"""
     expected = [(each["start"], each["end"]) for each in json.loads(python(code))]
     audio = samples(MALE)
     found = speech.speech_segments(speech.sounds_at_gain(audio, 1), len(audio) / RATE)

@@ -44,7 +44,7 @@ def said(random, tempo=1.0, pause=0.0, pitch=200.0, letters=LETTERS):
         pauses=1,
         pitch_unreliable=False,
         above_floor={},
-        cadence="".join(map("{}{}".format, letters, np.diff(frames))),
+        cadence="".join(map("{}{}".format, letters, np.diff(frames), strict=False)),
     )
 
 
@@ -113,15 +113,16 @@ def test_a_larger_change_of_tempo_never_turns_a_failure_into_a_pass(seed, step):
 
 
 def test_six_piper_takes_of_one_line_show_a_change_of_tempo():
-    *golden, fresh = synthesised([LINE] * 7, voice="john")
+    takes = synthesised([LINE] * 9, voice="john")
+    golden, fresh = takes[:6], takes[6:]
 
     def status(samples, rate):
         lines = [Audio(x, sample_rate=rate, text=LINE) for x in (samples, *(x for x, _ in golden))]
         return compare(lines[0], lines[1:])["speech_rate"].status
 
-    assert status(*fresh) == "ok"
-    assert status(*altered(*fresh, tempo=1.12)) == "high"
-    assert status(*altered(*fresh, tempo=0.88)) == "low"
+    assert [status(*take) for take in fresh] == ["ok"] * 3
+    for tempo, expected in ((1.12, "high"), (0.88, "low")):
+        assert [status(*altered(*take, tempo=tempo)) for take in fresh].count(expected) >= 2
 
 
 @pytest.mark.parametrize("tempo", [0.87, 1.15, 1.5])

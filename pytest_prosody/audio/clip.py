@@ -46,11 +46,11 @@ class Clip:
         return self.frames / self.rate
 
     @property
-    def other_party(self) -> "Clip | None":
+    def other_party(self) -> Clip | None:
         """The rest of a call's channels, mixed."""
         return replace(self, _mixed=self._others, _others=()) if self._others else None
 
-    def channel(self, index: int) -> "Clip":
+    def channel(self, index: int) -> Clip:
         return replace(self, _mixed=(index,), _others=())
 
     def read(self, start: int, stop: int) -> Samples:
@@ -125,7 +125,7 @@ def _as_float(block: NDArray[np.generic]) -> Samples:
     if block.dtype.kind == "f":
         return samples
     full_scale = np.float32(2.0 ** (8 * block.dtype.itemsize - 1))
-    return samples / full_scale - np.float32(block.dtype.kind == "u")
+    return np.asarray(samples / full_scale - np.float32(block.dtype.kind == "u"))
 
 
 def _check(samples: Samples, rate: int) -> None:

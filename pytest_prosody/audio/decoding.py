@@ -49,7 +49,7 @@ def holds_audio(path: Path) -> bool:
     try:
         with path.open("rb") as file, _open(file) as container:
             return any(container.decode(container.streams.audio[0]))
-    except (av.FFmpegError, IndexError, OSError, ValueError):
+    except av.FFmpegError, IndexError, OSError, ValueError:
         return False
 
 
@@ -75,10 +75,7 @@ def _open(file: IO[bytes], demuxer: str | None = None, **options: str) -> Any:
     # Searching a WAV for a codec in disguise costs more than decoding it.
     options |= {"format_whitelist": demuxer or _CONTAINERS, "max_probe_packets": "1"}
     file.seek(0)
-    # PyAV reads a tag that is not UTF-8 unasked from version 19, which dropped this argument.
-    must_ask = int(av.__version__.partition(".")[0]) < 19
-    any_tags: dict[str, Any] = {"metadata_errors": "replace"} if must_ask else {}
-    return av.open(file, "r", demuxer, container_options=options, **any_tags)
+    return av.open(file, "r", demuxer, container_options=options)
 
 
 def _decode(file: IO[bytes], demuxer: str | None = None, **options: str) -> Iterator[Block]:

@@ -256,6 +256,6 @@ def in_language(written: str, language: str) -> list[str]:
     runs = re.findall(rf"\d{{1,{_LONGEST_QUANTITY}}}", written)
     try:
         said = " ".join(num2words(int(digits), lang=language) for digits in runs)
-    except (NotImplementedError, OverflowError):
+    except NotImplementedError, OverflowError:
         said = " ".join(runs)
     return [said.lower().replace("-", " ")]

@@ -225,7 +225,7 @@ def _read_file_object(file: Any) -> bytes:
         if hasattr(file, "seekable") and file.seekable():
             file.seek(0)  # A buffer that was just written is at its end.
         return bytes(file.read())
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         raise AudioError("The file cannot be read. Open it with 'rb', or give its path.") from None
 
 

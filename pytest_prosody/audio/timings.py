@@ -172,7 +172,7 @@ def _segments(source: Any) -> tuple[Span, ...] | None:
         return None
     try:
         spans = [Span(float(span["start"]), float(span["end"])) for span in source["metadata:vad"]]
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         raise ValueError("each entry of metadata:vad needs a start and an end.") from None
     return tuple(sorted(spans))
 
@@ -230,7 +230,7 @@ def _word_row(item: Mapping[str, Any]) -> _Row:
 def _seconds(value: Any) -> float:
     try:
         seconds = math.nan if value is None else float(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         seconds = math.inf
     if math.isinf(seconds) or seconds < 0:
         raise ValueError(f"{value!r} is not a time. Give (word, start, end) in seconds, like 1.25.")

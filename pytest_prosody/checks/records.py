@@ -7,14 +7,14 @@ import msgspec
 
 from pytest_prosody.checks.drift.baseline_files import BaselineUse
 from pytest_prosody.checks.listing import CHECKS
-from pytest_prosody.checks.report import Check, Fault, Findings, Problem, ResultT
+from pytest_prosody.checks.report import Check, Fault, Findings, Problem, Result
 from pytest_prosody.files import plain
 
 Outcome = Literal["passed", "failed", "xfailed", "xpassed", "skipped"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Record(Findings[ResultT]):
+class Record[ResultT: Result](Findings[ResultT]):
     test: str
     name: str
     outcome: Outcome | None = None

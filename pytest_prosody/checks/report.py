@@ -1,10 +1,8 @@
 """What a check says of itself, and what it returns."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar
+from typing import Any, Literal, NamedTuple, Self
 
 from pytest_prosody.audio.timings import Span
 from pytest_prosody.checks.drift.takes import Take
@@ -136,11 +134,8 @@ class Conversation:
     agent: tuple[Span, ...]
 
 
-ResultT = TypeVar("ResultT", bound=Result, covariant=True)
-
-
 @dataclass(frozen=True, kw_only=True)
-class Findings(Generic[ResultT]):
+class Findings[ResultT: Result]:
     """What a check found, which a Report and a Record share."""
 
     kind: str
@@ -171,7 +166,7 @@ class Findings(Generic[ResultT]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Report(Findings[ResultT]):
+class Report[ResultT: Result](Findings[ResultT]):
     turns: tuple[Turn, ...] = field(default=(), repr=False, compare=False)
     golden_turns: Mapping[str, Turn] = field(default_factory=dict, repr=False, compare=False)
     """By a turn's name, a golden turn of the same line."""
@@ -190,7 +185,7 @@ class Report(Findings[ResultT]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Check(Generic[ResultT]):
+class Check[ResultT: Result]:
     name: str
     options: tuple[str, ...]
     """The keywords of `run` that a call, a marker, a suite or a command line may set."""

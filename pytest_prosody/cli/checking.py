@@ -14,6 +14,7 @@ from pytest_prosody.checks.keeping import finish
 from pytest_prosody.checks.listing import own_part
 from pytest_prosody.checks.records import AnyRecord, Outcome
 from pytest_prosody.checks.regime.check import REGIME
+from pytest_prosody.checks.report import Check
 from pytest_prosody.checks.runner import Planned, Runner
 from pytest_prosody.checks.turns.check import TURNS
 from pytest_prosody.cli.console import Given, audio_files, is_call, progress, subjects, warn
@@ -52,7 +53,7 @@ def check(given: Given) -> int:
             f"--{ignored[0].replace('_', '-')} is for audio files. Set it in the suite."
         )
 
-    checks = [REGIME, *[FAULTS] * ("faults" in given), *[TURNS] * is_call(given)]
+    checks: list[Check[Any]] = [REGIME, *[FAULTS] * ("faults" in given), *[TURNS] * is_call(given)]
     for unused, option in ((FAULTS, "faults"), (TURNS, "call")):
         if unused not in checks and (limits := own_part(unused, given).get("limits")):
             raise SettingsError(

@@ -59,7 +59,7 @@ _PATHS = "files, folders or globs"
 
 
 def _command(
-    commands: "argparse._SubParsersAction[argparse.ArgumentParser]",
+    commands: argparse._SubParsersAction[argparse.ArgumentParser],
     name: str,
     function: str,
     description: str,
@@ -84,7 +84,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def group(name: str, description: str) -> "argparse._SubParsersAction[argparse.ArgumentParser]":
+    def group(name: str, description: str) -> argparse._SubParsersAction[argparse.ArgumentParser]:
         return commands.add_parser(name, help=description).add_subparsers(
             required=True, metavar="COMMAND"
         )

@@ -103,7 +103,7 @@ def _min_speakers(given: Given) -> int:
     return least
 
 
-def _measure(channels: "list[Channel]", given: Given, rows_path: Path) -> "pd.DataFrame":
+def _measure(channels: list[Channel], given: Given, rows_path: Path) -> pd.DataFrame:
     from pytest_prosody.corpus.channels import Job
     from pytest_prosody.corpus.execution import measure_corpus
     from pytest_prosody.corpus.rows import write_rows
@@ -133,7 +133,7 @@ def _measure(channels: "list[Channel]", given: Given, rows_path: Path) -> "pd.Da
     return outcome.rows
 
 
-def _read_rows(given: Given) -> "pd.DataFrame":
+def _read_rows(given: Given) -> pd.DataFrame:
     from pytest_prosody.corpus import rows, sheets
 
     return rows.read_rows(sheets.read_sheet(given["source"]))
@@ -150,7 +150,7 @@ def calibrate(given: Given) -> int:
         )
         return PASSED
 
-    def cells(rate: "FlagRate") -> list[str]:
+    def cells(rate: FlagRate) -> list[str]:
         return [
             f"{rate.total:.1f} ({rate.interval[0]:.1f}-{rate.interval[1]:.1f})",
             f"{rate.low:.1f}",

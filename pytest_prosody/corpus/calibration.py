@@ -40,7 +40,7 @@ class Calibration:
     matched: FlagRate
 
 
-def folds_of(speakers: "pd.Series[str]") -> NDArray[np.intp]:
+def folds_of(speakers: pd.Series[str]) -> NDArray[np.intp]:
     """Whole speakers, dealt evenly in an order that depends only on their names."""
     order = sorted(set(speakers), key=lambda name: hashlib.sha256(name.encode()).digest())
     folds = {name: rank % FOLDS for rank, name in enumerate(order)}

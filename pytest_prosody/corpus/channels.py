@@ -74,7 +74,7 @@ def _fingerprint(source: Any) -> Any:
         return source
     try:
         status = source.stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return str(source)
     return str(source), status.st_size, status.st_mtime_ns
 

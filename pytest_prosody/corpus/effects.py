@@ -48,7 +48,7 @@ def measured_metrics(rows: pd.DataFrame) -> list[str]:
     return [metric for metric in METRICS if rows[metric].notna().any()]
 
 
-def by_level(values: "pd.Series[float]", levels: "pd.Series[str]") -> dict[str, np.ndarray]:
+def by_level(values: pd.Series[float], levels: pd.Series[str]) -> dict[str, np.ndarray]:
     return {str(level): part.to_numpy() for level, part in values.dropna().groupby(levels)}
 
 

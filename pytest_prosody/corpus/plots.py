@@ -93,7 +93,7 @@ def _distributions(axes: Axes, groups: dict[str, np.ndarray], metric: str) -> No
         axes.legend(fontsize=8)
 
 
-def _trend(axes: Axes, values: "pd.Series[float]", state: "pd.Series[float]") -> None:
+def _trend(axes: Axes, values: pd.Series[float], state: pd.Series[float]) -> None:
     bins = pd.qcut(state, _TREND_BINS, labels=False, duplicates="drop")
     centre, grouped = state.groupby(bins).mean(), values.groupby(bins)
     mean, error = grouped.mean(), 1.96 * grouped.sem()

@@ -117,14 +117,14 @@ def _cell(column: str, cell: Any) -> Any:
         return checked_label(column, cell)
     try:
         number = float(cell)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         number = -1.0
     if not 0 <= number < math.inf:
         raise SettingsError(f"{column} is {cell!r}. Give a number such as 1.25, or leave it empty.")
     return number
 
 
-def scores(rows: pd.DataFrame, variable: str) -> "pd.Series[float]":
+def scores(rows: pd.DataFrame, variable: str) -> pd.Series[float]:
     """A variable's values where they are numbers."""
     return pd.to_numeric(rows[variable], errors="coerce").astype(float)
 

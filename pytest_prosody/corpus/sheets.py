@@ -107,7 +107,7 @@ def _json_lines(path: Path) -> Iterator[tuple[int, _Pairs]]:
         for number, line in enumerate(file, 1):
             try:
                 yield number, json.loads(line.strip() or "{}").items()
-            except (json.JSONDecodeError, AttributeError):
+            except json.JSONDecodeError, AttributeError:
                 raise ValueError(f"line {number} is not one JSON object") from None
 
 

@@ -127,6 +127,6 @@ def _correlations(values: pd.DataFrame) -> Floats:
     return correlations
 
 
-def _typical(seconds: "pd.Series[float]") -> float:
+def _typical(seconds: pd.Series[float]) -> float:
     known = seconds[seconds > 0]
     return round(float(known.median()), 1) if len(known) else FULL_LENGTH_SECONDS

@@ -28,7 +28,7 @@ _RESUME = "Run the same command to resume"
 
 def run_jobs(
     jobs: dict[str, Job], workers: int, scheduler: str | None
-) -> Generator[tuple[str, Measured], None, None]:
+) -> Generator[tuple[str, Measured]]:
     """Only a bad file gives a row with an error. Anything else stops the run, wherever it runs."""
     workers = min(workers, len(jobs), _MOST_ON_WINDOWS if sys.platform == "win32" else workers)
     if not jobs or (workers == 1 and not scheduler):

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -17,7 +17,6 @@ import numpy as np
 from pytest_prosody.files import write_atomically
 from pytest_prosody.settings import PROTOCOL_VERSION, Settings
 
-T = TypeVar("T")
 MAX_BYTES = 256 * 2**20
 _SWEEPS_PER_FILL = 20
 _DISK_BLOCK = 4096
@@ -31,7 +30,7 @@ def entry_name(key: list[Any]) -> str:
     return hashlib.sha256(ascii([PROTOCOL_VERSION, _REVISION, key]).encode()).hexdigest()
 
 
-def cached(settings: Settings, key: list[Any], compute: Callable[[], T], kind: Any = Any) -> T:
+def cached[T](settings: Settings, key: list[Any], compute: Callable[[], T], kind: Any = Any) -> T:
     """`compute()`, whose result has the type `kind`, or what it gave before for the same key."""
     if not settings.cache:
         return compute()

@@ -50,8 +50,8 @@ def ending(turn: Turn) -> Ending:
         return Ending(0.0)
     spoken_until, loud = sounds(turn)[-1].end, loud_level(levels(turn))
     start = max(0, round((spoken_until - _SECONDS_BEFORE) * MODEL_RATE))
-    tail = turn.clip.samples[start : round((spoken_until + _SECONDS_AFTER) * MODEL_RATE)]
-    tail = (tail - tail.mean(dtype=np.float64)).astype(np.float64) / 10 ** (loud / 20)
+    heard = turn.clip.samples[start : round((spoken_until + _SECONDS_AFTER) * MODEL_RATE)]
+    tail = (heard - heard.mean(dtype=np.float64)).astype(np.float64) / 10 ** (loud / 20)
     edge = _edge(tail)
     found = _ending_of(tail[:edge], (start + edge) / MODEL_RATE)
     before = levels(turn)[: round(100 * found.time) or 1]

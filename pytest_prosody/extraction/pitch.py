@@ -31,7 +31,7 @@ class PitchTrack:
     """How much of each frame repeats at that pitch, from 0 to 1."""
 
     @classmethod
-    def of(cls, pitch: Any) -> "PitchTrack":
+    def of(cls, pitch: Any) -> PitchTrack:
         """From Praat's Pitch object."""
         found = pitch.selected_array
         return cls(found["frequency"].copy(), pitch.x1, found["strength"].astype(np.float32))

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from threading import Lock
-from typing import Any, Generic, TypeVar, get_type_hints
+from typing import Any, get_type_hints
 
 from pytest_prosody.audio.clip import Clip
 from pytest_prosody.audio.source import Audio
@@ -14,39 +14,38 @@ from pytest_prosody.extraction import blas
 from pytest_prosody.extraction.cache import cached, entry_name, version_of
 from pytest_prosody.settings import Settings
 
-T = TypeVar("T")
 FRAME_SECONDS = 0.01
-Features = tuple["Feature[Any]", ...]
+type Features = tuple[Feature[Any], ...]
 _MEMORIES: list[dict[str, Any]] = []
 
 
 @dataclass(frozen=True, eq=False)
-class Feature(Generic[T]):
+class Feature[T]:
     """Something that is known of a turn. `feature(turn)` gives it."""
 
-    compute: Callable[["Turn"], T]
+    compute: Callable[[Turn], T]
     version: int | None
     uses: Features
-    depends_on: Callable[["Turn"], object]
+    depends_on: Callable[[Turn], object]
 
-    def __call__(self, turn: "Turn") -> T:
+    def __call__(self, turn: Turn) -> T:
         return turn.get(self)
 
     @cached_property
     def type(self) -> Any:
         return get_type_hints(self.compute)["return"]
 
-    def key(self, turn: "Turn") -> list[object]:
+    def key(self, turn: Turn) -> list[object]:
         used = [each.key(turn) for each in self.uses]
         return [self.compute.__name__, self.version, self.depends_on(turn), used]
 
 
-def feature(
+def feature[T](
     version: int | None,
     *,
     uses: Features = (),
-    depends_on: Callable[["Turn"], object] = lambda turn: None,
-) -> Callable[[Callable[["Turn"], T]], Feature[T]]:
+    depends_on: Callable[[Turn], object] = lambda turn: None,
+) -> Callable[[Callable[[Turn], T]], Feature[T]]:
     """Raise `version` when the result would change. With None it is too cheap to be cached.
 
     `uses` are the features that it calls. `depends_on` gives all else, the samples aside, that
@@ -111,7 +110,7 @@ class Turn:
     def is_open(self) -> bool:
         return self._clip is not None
 
-    def __enter__(self) -> "Turn":
+    def __enter__(self) -> Turn:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -122,7 +121,7 @@ class Turn:
         """Whether it has been asked for, so that it costs nothing."""
         return feature in self._known
 
-    def get(self, feature: Feature[T]) -> T:
+    def get[T](self, feature: Feature[T]) -> T:
         if feature not in self._known:
             with self._locks[feature]:
                 # Another thread may have computed it while this one waited.

@@ -48,7 +48,7 @@ class Run:
             select_metrics(self.options.get("metrics"))
             parse_band(self.options.get("band"))
 
-    # These two are not properties, since pytest 8 reads every attribute of a plugin.
+    # These two are not properties, since pytest reads every attribute of a plugin.
     def settings(self) -> Settings:
         from pytest_prosody.settings import Settings
 

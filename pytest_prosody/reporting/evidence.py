@@ -33,7 +33,7 @@ class Playable:
     name: str
     span: Span
     excerpts: tuple[Excerpt, ...]
-    golden: "Playable | None" = None
+    golden: Playable | None = None
 
     @property
     def is_whole(self) -> bool:

@@ -33,7 +33,7 @@ class Scales:
     high: float
 
     @classmethod
-    def of(cls, excerpts: Sequence[Excerpt]) -> "Scales":
+    def of(cls, excerpts: Sequence[Excerpt]) -> Scales:
         peak = max((peak for each in excerpts for peak in each.sound.peaks), default=0)
         pitches = sorted(hz for each in excerpts for _, hz in each.pitch) or [100, 300]
         # The tracker's few wild frames must not squeeze the rest.

@@ -35,7 +35,7 @@ class Pairing:
         return self.by is not None
 
     @property
-    def whole(self) -> "Pairing":
+    def whole(self) -> Pairing:
         """Without the takes that the user broke into, which are not expected to be alike."""
         if not self.same_text:
             return self

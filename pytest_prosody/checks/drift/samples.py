@@ -34,7 +34,7 @@ class Values:
 
     @cached_property
     def mean(self) -> Floats:
-        return self.weights @ self.scaled / self.weight
+        return np.asarray(self.weights @ self.scaled / self.weight)
 
 
 @dataclass(frozen=True)

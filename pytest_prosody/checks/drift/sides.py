@@ -22,7 +22,7 @@ class Side:
     readings: dict[str, dict[str, Reading]] = field(default_factory=dict)
     """By turn, then by measure."""
 
-    def only(self, names: Collection[str]) -> "Side":
+    def only(self, names: Collection[str]) -> Side:
         return Side(
             [take for take in self.takes if take.name in names],
             tuple(turn for turn in self.turns if turn.name in names),

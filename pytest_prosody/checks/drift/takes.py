@@ -60,7 +60,7 @@ class Take:
     contour: _Contour | None = None
     """Its level, two hex digits for each point."""
 
-    def is_the_rendering_of(self, golden: "Take") -> bool:
+    def is_the_rendering_of(self, golden: Take) -> bool:
         """Whether it is the golden take again, at any tempo, and not the line said anew."""
         if not (self.contour and golden.contour) or golden.seconds < _RENDERING_SECONDS[0]:
             return False

@@ -95,7 +95,7 @@ class Call:
     def user_turns(self) -> list[Audio]:
         return list(self.heard(Settings()).turns("user"))
 
-    def heard(self, settings: Settings, name: str | None = None) -> "HeardCall":
+    def heard(self, settings: Settings, name: str | None = None) -> HeardCall:
         """Who speaks when. The audio is decoded only if that is not known yet."""
         if (recording := self._recording.as_it_is_now()) is not self._recording:
             self._recording, self._voices = recording, None

@@ -22,7 +22,7 @@ KEEP_THEM_APART = (
 )
 # So that a long list of calls does not hold the samples of them all.
 _MOST_DECODED = 4
-_decoded_lately: deque[weakref.ref["Recording"]] = deque()
+_decoded_lately: deque[weakref.ref[Recording]] = deque()
 _decoding = Lock()
 
 
@@ -63,7 +63,7 @@ class Recording:
         self._tracks: Tracks | None = None
         self.fingerprint = ""
 
-    def as_it_is_now(self) -> "Recording":
+    def as_it_is_now(self) -> Recording:
         """Itself, unless a file has been written again."""
         now = f"{[source.fingerprint() for source in self._sources]} {self._agent}"
         if now == self.fingerprint:

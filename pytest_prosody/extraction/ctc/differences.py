@@ -1,13 +1,12 @@
 """Where two runs of words do not sound the same."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
 from pytest_prosody.extraction.ctc import lexicon
 
-T = TypeVar("T")
 LONGEST_COMPARED = 12
 """In words. A longer difference is not looked into, which keeps the work linear."""
 _AROUND = 12
@@ -34,11 +33,11 @@ class Difference(NamedTuple):
     def is_long(self) -> bool:
         return max(self.sizes) > LONGEST_COMPARED
 
-    def through(self, later: "Difference") -> "Difference":
+    def through(self, later: Difference) -> Difference:
         pairs = zip(self, later, strict=True)
         return Difference(*(slice(one.start, max(one.stop, other.stop)) for one, other in pairs))
 
-    def around(self, expected: Sequence[T]) -> tuple[Sequence[T], Sequence[T]]:
+    def around[T](self, expected: Sequence[T]) -> tuple[Sequence[T], Sequence[T]]:
         """The expected words just before it, and just after."""
         start, stop = self.expected.start, self.expected.stop
         return expected[max(0, start - _AROUND) : start], expected[stop : stop + _AROUND]

@@ -68,7 +68,11 @@ def distance(first: Sequence[str], second: Sequence[str]) -> float:
     """How many sounds differ. One that is merely like the other counts for a third or two."""
     if max(len(first), len(second)) > _MOST_WORDS:
         return sum(
-            map(_distance, *(_in_parts(run, len(first) // _PART + 1) for run in (first, second)))
+            map(
+                _distance,
+                *(_in_parts(run, len(first) // _PART + 1) for run in (first, second)),
+                strict=False,
+            )
         )
     by_sound = min(_distance(*pair) for pair in product(_ways(first), _ways(second)))
     if all(map(is_word, [*first, *second])):

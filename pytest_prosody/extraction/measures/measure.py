@@ -37,7 +37,7 @@ class Scale(NamedTuple):
     low: float = -math.inf
     high: float = math.inf
 
-    def within(self, low: float | None = None, high: float | None = None) -> "Scale":
+    def within(self, low: float | None = None, high: float | None = None) -> Scale:
         """The same scale, on which all values beyond an end are alike to a listener."""
         return Scale(
             self.logarithmic, self.low if low is None else low, self.high if high is None else high

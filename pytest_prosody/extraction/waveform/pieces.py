@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,6 @@ from pytest_prosody.extraction import power
 
 _PIECE_SECONDS = 32
 
-_Float = TypeVar("_Float", np.float32, np.float64)
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 # Against loud speech, nothing under this can be heard.
@@ -56,7 +55,9 @@ def framed(samples: Samples, size: int) -> Samples:
     return samples[: len(samples) // size * size].reshape(-1, size)
 
 
-def running(rows: int, power: NDArray[_Float], pick: np.ufunc) -> NDArray[_Float]:
+def running[Float: (np.float32, np.float64)](
+    rows: int, power: NDArray[Float], pick: np.ufunc
+) -> NDArray[Float]:
     """The least or the most over that many rows from each, with silence after the end."""
     silence = np.zeros((rows - 1, *power.shape[1:]), power.dtype)
     picked, covered = np.concatenate([power, silence]), 1

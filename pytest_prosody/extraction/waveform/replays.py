@@ -94,8 +94,8 @@ def _matching_frames(now: Samples, then: Samples, centre: int) -> tuple[int, int
     mismatch = decibels(_in_threes(error).sum(axis=1) / (_in_threes(power).sum(axis=1) + 1e-12))
     silent = np.maximum(power, error) < _SILENT_POWER
     differs = np.flatnonzero((mismatch > ALIKE / 2) & (error > power / 4) & ~silent)
-    start = differs[differs <= centre].max(initial=-1) + 1
-    end = differs[differs >= centre].min(initial=len(power))
+    start = int(differs[differs <= centre].max(initial=-1)) + 1
+    end = int(differs[differs >= centre].min(initial=len(power)))
     # Equal clicks are not a replay, so a frame counts only among others that sound.
     sounding = _in_threes(power).min(axis=1) > np.maximum(_SILENT_POWER, power / 100)
     # A whine matches itself at any lag, wherever it is louder than the speech.

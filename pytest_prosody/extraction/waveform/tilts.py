@@ -22,6 +22,6 @@ def untilted(samples: Samples, rate: int, leads: ArrayLike) -> Samples:
     """With a row for each lead, if there are several."""
     size = 2 ** (len(samples) - 1).bit_length()
     hertz = np.fft.rfftfreq(size, 1 / rate).clip(min=_LOWEST_HZ)
-    turns = np.divide.outer(leads, hertz, dtype=np.float32)
+    turns = np.divide.outer(np.asarray(leads), hertz, dtype=np.float32)
     spectra = np.fft.rfft(samples, size) * (np.cos(turns) - 1j * np.sin(turns))
     return np.asarray(np.fft.irfft(spectra)[..., : len(samples)], np.float32)
