@@ -289,7 +289,7 @@ def suite_row(title, lines):
         suites = [list(draw(golden_takes)) for _ in range(DRAWS)]
         red = list(map(is_red, suites))
         faulty = [any(has_fault(new) for new, _ in tests) for tests in suites]
-        cells.append(f"{percent(red)}, {percent(list(map(max, red, faulty, strict=False)))}")
+        cells.append(f"{percent(red)}, {percent(list(map(max, red, faulty, strict=True)))}")
     changed = (percent([is_red(at_tempo(by)) for _ in range(DRAWS // 2)]) for by in (1.1, 0.9))
     return title, *cells, ", ".join(changed)
 

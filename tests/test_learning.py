@@ -184,6 +184,12 @@ def test_a_test_whose_only_line_is_rewritten_is_stored_by_the_update(run, file):
     assert texts(file) == [GOODBYE.text, REFUND.text]
 
 
+def test_a_script_that_is_rewritten_shorter_is_still_a_script(run):
+    run(reworded(*range(7)), "pitch", update=True)
+    run(reworded(9, 10, 11), "pitch", update=True)
+    assert not run(reworded(9, 10), "pitch").passed
+
+
 def test_updates_neither_lose_nor_keep_rewriting_the_takes_of_a_free_agent(run, file):
     for first in (0, 3):
         run(reworded(first, first + 1, first + 2), "pitch", update=True)

@@ -94,6 +94,27 @@ def test_a_murmur_around_a_short_line_is_no_fade_and_no_noise(db):
     assert not faults(line + murmur * level / murmur.std(), kinds=["fade", "noise", "click"])
 
 
+@pytest.mark.parametrize("db", [-20, -30])
+@pytest.mark.parametrize("path", [REPLY, *SHORT], ids=lambda path: path.stem)
+def test_a_fade_into_hiss_is_found(path, db):
+    whole = samples(path)
+    hiss = damage.with_noise(whole, RATE, 25) - whole
+    assert names(damage.faded(whole, RATE, db) + hiss, kinds="fade") == ["fade"]
+
+
+def test_loud_audio_in_8_bits_has_no_byte_out_of_step():
+    narrow = damage.resampled(LONG, RATE, 8000)
+    loud = (4 * narrow / abs(narrow).max()).clip(-1, 127 / 128)
+    assert names(np.round(loud * 128) / 128, 8000) == ["clipping"]
+
+
+def test_ticks_that_pass_are_not_counted_with_a_click():
+    ticks = 0.8 * LONG + 0.2 * damage.resampled_in_chunks(LONG, RATE, 0.1)[: len(LONG)]
+    assert names(ticks, limits={"click": 12}) == ["click"]
+    (fault,) = faults(damage.clicks(ticks, RATE, [3.333], 30))
+    assert (fault.count, fault.period) == (1, None)
+
+
 def test_a_start_inside_a_vowel_is_a_dropout_and_a_tight_one_is_not():
     starts = [round(at * RATE) for at in damage.loud_moments(LONG, RATE, 20, within_db=3)]
     found = [names(LONG[at : at + 3 * RATE], kinds="dropout") for at in starts]

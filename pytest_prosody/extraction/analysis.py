@@ -44,7 +44,7 @@ def analyse(
 
     workers = min(settings.threads, len(sources), _TURNS_AT_ONCE)
     if workers == 1:
-        return list(map(one, sources, _names(sources, "turn"), strict=False))
+        return list(map(one, sources, _names(sources, "turn"), strict=True))
     with ThreadPoolExecutor(workers, "prosody") as pool:
         return list(pool.map(one, sources, _names(sources, "turn")))
 

@@ -21,7 +21,7 @@ MAX_BYTES = 256 * 2**20
 _SWEEPS_PER_FILL = 20
 _DISK_BLOCK = 4096
 # Raise when the same bytes would decode to other samples, or entries change their form.
-_REVISION = 4
+_REVISION = 5
 
 version_of = cache(version)
 

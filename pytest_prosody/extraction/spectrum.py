@@ -67,8 +67,8 @@ def spectrum(turn: Turn) -> Spectrum | None:
         speech=speech,
         speech_seconds=int(speaking.sum()) * HOP_SECONDS,
         troughs=_quantile(bands[live], _TROUGHS),
-        background=_quantile(zones.copy(), _QUIETEST),
         stretches=_stretches(zones),
+        background=_quantile(zones, _QUIETEST),
         envelopes=np.array([part.mean(axis=0) for part in np.array_split(vowels, parts)]),
         vowel_seconds=len(vowels) * HOP_SECONDS,
     )

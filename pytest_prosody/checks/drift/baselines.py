@@ -116,16 +116,18 @@ def _with_new_texts(check: DriftCheck, stored: Baseline) -> Change | None:
     if not is_likely or pair(takes, stored.takes).same_text:
         return None
     side = _with_held_measures(check, stored)
-    again = {
-        line.golden[-1].name: [
-            replace(take, name=line.golden[0].name, learned="same words")
-            for take in line.takes[: MOST_TAKES_OF_A_LINE - 1]
-        ]
-        for line in script.lines
-    }
-    lines = [each for take in side.takes for each in (take, *again.get(take.name, ()))]
-    lines += [replace(take, learned="other words") for take in others]
-    return Baseline(instrument_of(side.turns), lines), ["the texts are new"]
+    again = {line.golden[-1].name: _to_learn(line) for line in script.lines}
+    kept = [each for take in side.takes for each in (take, *again.get(take.name, ()))]
+    # More old lines than new ones would count as several runs of free wording.
+    old = Script(others).lines[: len(script.lines)]
+    kept += [replace(take, learned="other words") for line in old for take in line.golden]
+    return Baseline(instrument_of(side.turns), kept), ["the texts are new"]
+
+
+def _to_learn(line: Line) -> list[Take]:
+    """As many of its takes as the line has room for, under its name."""
+    room, name = max(0, MOST_TAKES_OF_A_LINE - len(line.golden)), line.golden[0].name
+    return [replace(take, name=name, learned="same words") for take in line.takes[:room]]
 
 
 def _with_held_measures(check: DriftCheck, stored: Baseline | None) -> Side:
@@ -203,13 +205,7 @@ def learned(check: DriftCheck, stored: Baseline) -> Change | None:
     pairing = pair(side.takes, stored.takes)
     takes = list(stored.takes)
     if pairing.same_text:
-        more = {
-            id(line.golden[-1]): [
-                replace(take, name=line.golden[0].name, learned="same words")
-                for take in line.takes[: max(0, MOST_TAKES_OF_A_LINE - len(line.golden))]
-            ]
-            for line in pairing.lines
-        }
+        more = {id(line.golden[-1]): _to_learn(line) for line in pairing.lines}
         takes = [each for take in takes for each in (take, *more.get(id(take), ()))]
         what = f"the same lines, paired by {pairing.by}"
     else:

@@ -193,7 +193,7 @@ def _shifts_in_line(
     # A steady script can hold a line that is not, so its own takes must agree to a sharp limit.
     alone = replace(sample, seconds=sample.seconds / len(sample.new.takes))
     own = [reach(measure.noise, [alone], each) for each in alphas]
-    reaches = list(map(max, own, pooled, strict=False))
+    reaches = list(map(max, own, pooled, strict=True))
     golden = _level(measure, sample.golden.raw, sample.golden.weights / sample.golden.weight)
     golden_sd = sample.golden.weight**-0.5
     # An error in a golden level that several takes share moves them together.
@@ -206,7 +206,7 @@ def _shifts_in_line(
         singles = reaches
         if sample.is_free:
             least = (_least_reach_of_a_reply(measure.noise, take.seconds, each) for each in alphas)
-            singles = list(map(max, reaches, least, strict=False))
+            singles = list(map(max, reaches, least, strict=True))
         margins = tuple(
             math.hypot(single * sd, common * golden_sd)
             for single, common in zip(singles, shared, strict=True)

@@ -28,7 +28,7 @@ def cadence_of(emissions: Emissions) -> str:
     onsets = np.flatnonzero(is_heard & (np.diff(path, prepend=-1) != 0))[:_MOST_LETTERS]
     frames = np.rint(emissions.times[onsets] * FRAME_RATE).astype(int)
     steps = np.diff(frames, append=frames[-1:])
-    return "".join(map("{}{}".format, marks[path[onsets]], steps, strict=False))
+    return "".join(map("{}{}".format, marks[path[onsets]], steps, strict=True))
 
 
 def letters_and_onsets(cadence: str) -> tuple[str, NDArray[np.int_]]:

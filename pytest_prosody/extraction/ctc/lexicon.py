@@ -67,13 +67,8 @@ def length(words: Sequence[str]) -> int:
 def distance(first: Sequence[str], second: Sequence[str]) -> float:
     """How many sounds differ. One that is merely like the other counts for a third or two."""
     if max(len(first), len(second)) > _MOST_WORDS:
-        return sum(
-            map(
-                _distance,
-                *(_in_parts(run, len(first) // _PART + 1) for run in (first, second)),
-                strict=False,
-            )
-        )
+        parts = (_in_parts(run, len(first) // _PART + 1) for run in (first, second))
+        return sum(map(_distance, *parts, strict=True))
     by_sound = min(_distance(*pair) for pair in product(_ways(first), _ways(second)))
     if all(map(is_word, [*first, *second])):
         return by_sound

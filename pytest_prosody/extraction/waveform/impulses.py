@@ -68,7 +68,7 @@ def _candidates(piece: Piece, hop: int) -> Iterator[_Candidate]:
     )
     before, after = (nearby[_PAD + shift :][: len(peaks)] for shift in (-_SURROUNDINGS - 1, 3))
     spikes, compactness = _spikes(errors, peaks, np.maximum(before, after), hop)
-    yield from map(_Candidate, spikes.tolist(), spikes.tolist(), compactness.tolist(), strict=False)
+    yield from map(_Candidate, spikes.tolist(), spikes.tolist(), compactness.tolist(), strict=True)
     for first, last in _bursts(peaks, before, after):
         # The longer a burst, the more of speech's own sounds it may be.
         doublings = math.log2(min(max((last - first) / 4, 1), 16))

@@ -44,7 +44,8 @@ def shifted_frames(piece: Piece) -> Iterator[float]:
     """The times at which bytes are out of step, which may last only until the next odd chunk."""
     frames = framed(piece.samples, _SHIFTED_FRAME)
     for index in np.flatnonzero(frames.std(axis=1) * piece.scale > _SHIFTED_RMS).tolist():
-        if true_encoding(frames[index] * np.float32(piece.scale)) == "shifted":
+        pcm = _as_pcm(frames[index] * np.float32(piece.scale))
+        if _roughness(pcm) > _ROUGH and _SMOOTH > _roughness(pcm.byteswap()) > 0:
             yield piece.time((index + 0.5) * _SHIFTED_FRAME)
 
 
@@ -52,7 +53,7 @@ def true_encoding(samples: Samples) -> Encoding | None:
     """Another reading of these bytes under which they are smooth or quiet, as speech is."""
     if len(samples) < 100:
         return None
-    pcm = (samples * _FULL_SCALE).round().clip(-_FULL_SCALE, _FULL_SCALE - 1).astype("<i2")
+    pcm = _as_pcm(samples)
     # Read as signed, small samples lie near the rails and jump across. Clipped ones pass through.
     at_the_rails = np.mean(abs(samples) > 0.7) > 0.6
     if at_the_rails and np.mean(abs(samples) < 0.3) < 0.005 and len(np.unique(pcm)) > 2:
@@ -65,6 +66,10 @@ def true_encoding(samples: Samples) -> Encoding | None:
     # The upper half of a float32 between 0 and 2 in size starts with the same exponent bits.
     exponents = [np.mean(pcm[half::2] & 0x7000 == 0x3000) for half in (0, 1)]
     return "float" if max(exponents) > 0.8 > min(exponents) else None
+
+
+def _as_pcm(samples: Samples) -> NDArray[np.int16]:
+    return (samples * _FULL_SCALE).round().clip(-_FULL_SCALE, _FULL_SCALE - 1).astype("<i2")
 
 
 def _roughness(values: NDArray[np.integer]) -> float:

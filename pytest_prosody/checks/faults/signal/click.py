@@ -24,10 +24,11 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
     sure = [each.prominence > limit for each in impulses]
     members, period = recurrence([each.start for each in impulses], sure, _TIMING_SECONDS)
     clicks = [impulses[index] for index in members]
-    if seams := marks(turn).seams:
-        clicks, period = _distinct([*clicks, *seams]), seams[0].period
     worst = max((each.prominence for each in clicks or impulses), default=0.0)
     worst = max(0.0, worst + _BEAT_DB * bool(period))
+    if seams := [each for each in marks(turn).seams if each.prominence + _BEAT_DB > limit]:
+        clicks, period = _distinct([*clicks, *seams]), seams[0].period
+        worst = max(worst, *(each.prominence + _BEAT_DB for each in seams))
     return Finding(worst, [_hit(turn, clicks, period, worst)] if clicks and worst > limit else [])
 
 

@@ -34,8 +34,11 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
 
 def _stands_out(levels: NDArray[np.float64]) -> NDArray[np.bool_]:
     """A murmur before and after the speech is taken for speech, but stays near the background."""
-    peaks = sliding_window_view(np.pad(levels, _SYLLABLE_FRAMES, "edge"), 2 * _SYLLABLE_FRAMES + 1)
-    return np.asarray(peaks.max(axis=1) > np.percentile(levels, 2) + _MURMUR_DB)
+    padded = np.pad(levels, _SYLLABLE_FRAMES, "edge")
+    peaks = sliding_window_view(padded, 2 * _SYLLABLE_FRAMES + 1).max(axis=1)
+    background, its_peaks = np.percentile([levels, peaks], 2, axis=1)
+    # Hiss hardly moves, and speech that fades is heard right down to it.
+    return np.asarray(peaks > background + min(_MURMUR_DB, 2 * (its_peaks - background)))
 
 
 def _trend(levels: NDArray[np.float64], frames: NDArray[np.intp], seconds: float) -> Hit:

@@ -32,6 +32,8 @@ _OTHER_SOUND, _OTHER_SOUND_STEPS = "a sound that is not speech", 20
 _BRIEF_DB, _BRIEFEST_DB = 4.0, 14.0
 # What lasts for seconds beyond the speech may be fainter, unless it lies under the speech too.
 _LINGERING_STEPS, _LINGERING_DB, _OVER_THE_BACKGROUND = 60, 12.0, 10.0
+# A user's limit is under 0, and must be able to pass any value.
+_HIGHEST = -1.0
 _AUDIBLE_DBFS = -50.0
 _ABOVE_THE_STEPS_HZ = 7600
 _CAUSES = {
@@ -57,7 +59,7 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
         ("a tone", np.maximum(steady.tone, _whine(turn)), TONE_STEPS),
         (_OTHER_SOUND, _other_sound(steady.level, speech), _OTHER_SOUND_STEPS),
         (_OTHER_SOUND, steady.floor, FLOOR_STEPS),
-        (_OTHER_SOUND, np.minimum(_lingering(turn, speech) + _LINGERING_DB, -_BRIEF_DB), 1),
+        (_OTHER_SOUND, _lingering(turn, speech), 1),
     ]
     free, worst = ~_stuck(turn), NONE
     covered: dict[str, Steps] = {}
@@ -128,7 +130,7 @@ def _lingering(turn: Turn, speech: Steps) -> Levels:
     if len(levels) - after >= _LINGERING_STEPS:
         reached = np.sort(levels[after:])[-_LINGERING_STEPS]
         if reached > np.percentile(levels[first:after], 3) + _OVER_THE_BACKGROUND:
-            found[after:] = np.minimum(levels[after:], reached)
+            found[after:] = (levels[after:].clip(max=reached) + _LINGERING_DB).clip(max=_HIGHEST)
     return found
 
 
