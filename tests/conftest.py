@@ -11,6 +11,9 @@ from pytest_prosody.settings import Settings
 
 # Some machines ask the hub's client to wait for years, which overflows when it connects.
 os.environ["HF_HUB_ETAG_TIMEOUT"] = "600"
+# The idle threads of Piper and torch would spin on the core that the other worker needs.
+os.environ |= {"ORT_INTRA_OP_NUM_THREADS": "1", "OMP_WAIT_POLICY": "PASSIVE"}
+UNUSED_PLUGINS = ("anyio", "huggingface_hub", "hypothesispytest", "platformdirs")
 
 collect_ignore = ["released"]
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -56,9 +59,10 @@ def imports_to_keep():
 
 
 @pytest.fixture
-def project(imports_to_keep, pytester):
+def project(imports_to_keep, pytester, monkeypatch):
     """A user's project, with the committed clips in clips/."""
     (pytester.path / "clips").symlink_to(Path(__file__).parents[1] / "examples" / "clips")
     pytester.makeini("[pytest]\nnorecursedirs = clips")
+    monkeypatch.setenv("PYTEST_ADDOPTS", " ".join(f"-p no:{name}" for name in UNUSED_PLUGINS))
     yield pytester
     imports_to_keep.update(sys.modules)

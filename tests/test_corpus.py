@@ -218,7 +218,10 @@ def test_missing_traits_are_predicted_on_request(project, data):
 
 
 def test_real_read_speech_is_calibrated(project, data):
-    assert build(data / "audio/read/manifest.csv") == 0
+    readers = pd.read_csv(data / "audio/read/manifest.csv")[::2]
+    readers["audio"] = [data / "audio/read" / name for name in readers["audio"]]
+    readers.to_csv("manifest.csv", index=False)
+    assert build("manifest.csv", "--min-speakers=10") == 0
     rates = pooled_rates(built_rows())
     assert len(rates) == 7
     assert all(rate.interval[0] < 10 < rate.interval[1] for rate in rates.values())

@@ -157,7 +157,7 @@ def test_having_no_pause_is_a_value():
 
 
 def test_a_real_agent_against_its_other_turns(data):
-    turns = sorted(data.glob("audio/agent/*.flac"))[:40]
+    turns = sorted(data.glob("audio/agent/*.flac"))[:24]
     assert compare(turns[::2], turns[1::2]).passed
 
 

@@ -23,7 +23,7 @@ jobs:
           key: models-${{ hashFiles('pytest_prosody/extraction/ctc/store.py', 'pytest_prosody/settings.py', 'examples/piper_voice.py') }}
       - run: bash .ci/run
         env:
-          PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
+          UV_TORCH_BACKEND: cpu
       # Plain actions/cache saves nothing from a red job.
       - if: ${{ !cancelled() && steps.models.outputs.cache-hit != 'true' }}
         uses: actions/cache/save@v4
