@@ -432,8 +432,8 @@ def test_a_voice_on_one_pitch_has_no_echo(clip):
     assert names(*altered(samples(clip), excursions=0), kinds=["repeat"]) == []
 
 
-@pytest.mark.parametrize("name", ["creaky_yes", "steady_hi", "brief_yep"])
-def test_one_odd_word_is_no_click_no_clipping_and_no_silence(name):
+@pytest.mark.parametrize("name", ["creaky_yes", "steady_hi", "brief_yep", "level_yes"])
+def test_one_odd_word_is_no_fault(name):
     """Takes by Piper's john and ljspeech."""
     word = Audio(ROOT / f"tests/clips/{name}.flac", text=name.partition("_")[2])
     assert not find_faults(word).faults

@@ -19,7 +19,8 @@ _DELAYS = (0.003, BEYOND_A_PITCH_SECONDS, 2.0)
 _BLOCK, _FRAME = 2**17, 160
 # What a telephone and every codec keep.
 _LOW_HZ, _HIGH_HZ, _EDGE_BINS = 200, 3400, 50
-_SOUNDING, _LEAST_SECONDS = 0.1, 0.2
+# The one vowel of a short word can be much like itself a few periods later.
+_SOUNDING, _LEAST_SECONDS = 0.1, 0.5
 
 
 class Echo(NamedTuple):

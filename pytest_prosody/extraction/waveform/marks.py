@@ -49,7 +49,7 @@ def _reference(levels: NDArray[np.float64]) -> float:
     return max(loud_level(levels), vowel - _STRESS_DB, _QUIETEST_DBFS)
 
 
-@feature(version=19, uses=(levels,))
+@feature(version=20, uses=(levels,))
 def marks(turn: Turn) -> Marks:
     clip, loud = turn.clip, _reference(levels(turn))
     scale = 10 ** (loud / 20)
