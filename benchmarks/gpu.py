@@ -3,7 +3,6 @@
 python -m benchmarks.gpu [device]
 """
 
-import csv
 import sys
 from dataclasses import replace
 from functools import partial
@@ -13,7 +12,7 @@ import numpy as np
 
 from benchmarks.material import percent, print_table, recordings, script_run
 from benchmarks.speed import UNCACHED, clips, gate, process, ratio_row
-from benchmarks.words import KOKORO
+from benchmarks.words import KOKORO, listed
 from pytest_prosody import Audio, find_faults, measure
 from pytest_prosody.checks.drift.check import DriftCheck
 from pytest_prosody.checks.drift.sides import Side
@@ -25,11 +24,9 @@ CPUS = {"int8": UNCACHED, "float32": replace(UNCACHED, device="cpu:0")}
 
 def turns():
     """Good and bad ones, as (path, text)."""
-    (manifest,), (text,) = recordings("scripted/manifest.csv"), recordings("failing/text.txt")
-    with manifest.open(encoding="utf-8") as file:
-        scripted = [(manifest.with_name(row["audio"]), row["text"]) for row in csv.DictReader(file)]
+    (text,) = recordings("failing/text.txt")
     return [
-        *scripted,
+        *((path, row["text"]) for path, row in listed("scripted")),
         *((path, text.read_text()) for path in recordings("failing/*.flac")),
         *((path, KOKORO) for path in recordings("tts/kokoro*")),
         *((path, None) for path in recordings("read/*.flac")[1::4]),

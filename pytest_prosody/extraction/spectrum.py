@@ -59,6 +59,7 @@ def spectrum(turn: Turn) -> Spectrum | None:
     speech = speaking.astype(np.float32) @ bands / np.float32(speaking.sum())
     live = _live(total, speech.sum())
     zones = in_zones(bands)[live]
+    stretches = _stretches(zones)  # Before their quantile reorders them.
     blocks = sliding_window_view(weighted, min(_BLOCK_FRAMES, len(weighted)))[::_BLOCK_STEP]
     parts = min(_MOST_PARTS, max(1, len(vowels) // _PART_FRAMES))
     return Spectrum(
@@ -67,8 +68,8 @@ def spectrum(turn: Turn) -> Spectrum | None:
         speech=speech,
         speech_seconds=int(speaking.sum()) * HOP_SECONDS,
         troughs=_quantile(bands[live], _TROUGHS),
-        stretches=_stretches(zones),
         background=_quantile(zones, _QUIETEST),
+        stretches=stretches,
         envelopes=np.array([part.mean(axis=0) for part in np.array_split(vowels, parts)]),
         vowel_seconds=len(vowels) * HOP_SECONDS,
     )

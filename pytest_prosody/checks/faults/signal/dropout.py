@@ -1,4 +1,4 @@
-"""The signal stops and resumes with hard edges inside speech, dips on a beat, or starts late."""
+"""The signal stops and resumes with hard edges in speech, dips on a beat, or lacks its start."""
 
 from collections.abc import Sequence
 from itertools import pairwise

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from pytest_prosody.checks.faults.kind import Amount, FaultKind, Finding, Hit
 from pytest_prosody.extraction.speech import levels, other_party, sounds
 from pytest_prosody.extraction.turn import FRAME_SECONDS, Turn
+from pytest_prosody.extraction.waveform.pieces import running
 
 _SHORTEST_SECONDS = 2.0
 _WINDOW_FRAMES, _FEWEST_WINDOWS, _MOST_WINDOWS = 100, 4, 30
@@ -24,7 +25,9 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
     for spans, is_own in ((sounds(turn), True), (other_party(turn), False)):
         for start, end in spans:
             spoken[int(start / FRAME_SECONDS) : int(end / FRAME_SECONDS)] = is_own
-    frames = np.flatnonzero(spoken & _stands_out(levels(turn)) if spoken.any() else spoken)
+    if not spoken.any():
+        return Finding(None)
+    frames = np.flatnonzero(spoken & _stands_out(levels(turn)))
     if (seconds := len(frames) * FRAME_SECONDS) < _SHORTEST_SECONDS:
         return Finding(None)
     hits = _trend(levels(turn), frames, seconds), _sag(levels(turn), frames)
@@ -35,7 +38,7 @@ def detect(turn: Turn, limit: float, amount: Amount) -> Finding:
 def _stands_out(levels: NDArray[np.float64]) -> NDArray[np.bool_]:
     """A murmur before and after the speech is taken for speech, but stays near the background."""
     padded = np.pad(levels, _SYLLABLE_FRAMES, "edge")
-    peaks = sliding_window_view(padded, 2 * _SYLLABLE_FRAMES + 1).max(axis=1)
+    peaks = running(2 * _SYLLABLE_FRAMES + 1, padded, np.maximum)[: len(levels)]
     background, its_peaks = np.percentile([levels, peaks], 2, axis=1)
     # Hiss hardly moves, and speech that fades is heard right down to it.
     return np.asarray(peaks > background + min(_MURMUR_DB, 2 * (its_peaks - background)))
